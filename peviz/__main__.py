@@ -1,0 +1,3 @@
+from peviz.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,56 @@
+"""ALiBi: each head lowers a score in proportion to the distance."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from peviz.bins import Array
+from peviz.i18n import mark
+from peviz.params import param
+from peviz.schemes.base import Bias, heads_param
+
+
+@dataclass(frozen=True)
+class Alibi(Bias):
+    name: ClassVar = "alibi"
+    kind: ClassVar = "alibi"
+    label: ClassVar = mark("ALiBi")
+
+    heads: int = heads_param(8)
+    bias_max: float = param(
+        8.0, mark("Bias max"), mark("The gentlest slope is 2 to the power of minus this."), low=1e-3, high=64
+    )
+    multiplier: float = param(
+        1.0, mark("Multiplier"), mark("Multiplies the bias. Falcon divides it by √(head width)."), low=1e-9, high=1e9
+    )
+
+    def slopes(self) -> Array:
+        """Not sorted, where the head count is no power of two."""
+        power = 1 << (self.heads.bit_length() - 1)
+        steps = np.concatenate([np.arange(1, power + 1), np.arange(self.heads - power) + 0.5])
+        return 2.0 ** (-self.bias_max * steps / power)
+
+    @property
+    def causal(self) -> bool:
+        return True
+
+    @property
+    def reach(self) -> int:
+        return 0
+
+    def values(self, offsets: Array) -> Array:
+        return np.outer(offsets, self.multiplier * self.slopes())
+
+    def formula(self) -> list[tuple[str, ...]]:
+        factor = "" if self.multiplier == 1 else f"{self.multiplier:.4g} "
+        power = 1 << (self.heads.bit_length() - 1)
+        lines = [
+            f"bias = −{factor}<i>m<sub>h</sub></i> (<i>query</i> − <i>key</i>)",
+            f"<i>m<sub>h</sub></i> = 2<sup>−{self.bias_max:g}(<i>h</i>+1)/{power}</sup>, <i>h</i> &lt; {power}",
+            f"<i>m</i><sub>{power}+<i>h</i></sub> = 2<sup>−{self.bias_max:g}(<i>h</i>+½)/{power}</sup>",
+        ]
+        return [(line,) for line in lines[: 2 + (power < self.heads)]]
+
+    def facts(self, length: int) -> dict[str, Any]:
+        return {"slopes": self.slopes().tolist()}

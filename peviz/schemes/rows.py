@@ -1,0 +1,46 @@
+"""A table with one row for each position, read on demand and never held whole."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from peviz import work
+from peviz.bins import Array
+
+CHUNK_CELLS = 1 << 18
+ALL = slice(None)
+Columns = Array | slice
+
+
+class Rows(ABC):
+    dim: int
+    # The largest magnitude worth a colour of its own, and whether some values lie beyond it.
+    limit: float = 1.0
+    clips: bool = False
+    # Estimated nanoseconds for a cell.
+    cost: float = 25.0
+
+    @abstractmethod
+    def at(self, positions: Array, columns: Columns = ALL) -> Array:
+        """The rows at any positions, in float64."""
+
+    def block(self, start: int, stop: int, dtype: DTypeLike = np.float64) -> Array:
+        return self.at(np.arange(start, stop)).astype(dtype, copy=False)
+
+    def blocks(self, start: int, stop: int) -> Iterator[tuple[int, Array]]:
+        """(first position, rows) in bounded memory, with progress and cancel."""
+        work.spend((stop - start) * self.dim * self.cost)
+        for low, high in work.chunks(start, stop, CHUNK_CELLS // self.dim):
+            yield low, self.block(low, high)
+
+
+class Computed(Rows):
+    """Rows that a function gives cell by cell."""
+
+    def __init__(self, dim: int, cells: Callable[[Array, Columns], Array], limit: float = 1.0) -> None:
+        self.dim, self._cells, self.limit = dim, cells, limit
+
+    def at(self, positions: Array, columns: Columns = ALL) -> Array:
+        return self._cells(positions, columns)

@@ -1,0 +1,104 @@
+"""The sinusoids of "Attention Is All You Need", and the ways in which libraries vary them."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from peviz.bins import Array
+from peviz.errors import InputError
+from peviz.i18n import mark, tr
+from peviz.numerals import exact
+from peviz.params import param
+from peviz.schemes.base import MAX_LENGTH, Additive, base_param, dim_param
+from peviz.schemes.waves import Waves
+
+
+@dataclass(frozen=True)
+class Sinusoidal(Additive):
+    name: ClassVar = "sinusoidal"
+    kind: ClassVar = "sinusoidal"
+    label: ClassVar = mark("Sinusoidal")
+
+    dim: int = dim_param(128)
+    base: float = base_param()
+    layout: str = param(
+        "interleaved",
+        mark("Layout"),
+        mark("Whether sines and cosines alternate, or all sines come first."),
+        choices={"interleaved": mark("interleaved"), "split": mark("sines, then cosines")},
+    )
+    spacing: str = param(
+        "paper",
+        mark("Spacing"),
+        mark("Whisper ends exactly on 1/base. Taking the column number as i doubles the exponent, a common mistake."),
+        choices={"paper": mark("the paper's"), "whisper": mark("Whisper's"), "doubled": mark("doubled exponent")},
+    )
+    first_position: int = param(
+        0, mark("First position"), mark("The position that row 0 encodes. M2M100 starts at 2."), low=0, high=MAX_LENGTH
+    )
+    cos_first: bool = param(False, mark("Cosine first"), mark("Swap the places of sines and cosines."))
+    odd_rule: str = param(
+        "formula",
+        mark("Odd dim"),
+        mark("An odd dim's last column follows the formula, follows it with dim rounded up, or is zero."),
+        choices={
+            "formula": mark("by the formula"),
+            "round-up": mark("dim rounded up"),
+            "zero": mark("last column zero"),
+        },
+    )
+    scale: float = param(1.0, mark("Scale"), mark("Every value is multiplied by this."), low=1e-9, high=1e9)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self._live_columns():
+            raise InputError(tr("With dim 1, a last column of zeros leaves nothing."))
+
+    def exponents(self) -> tuple[Array, int]:
+        """Numerators and their denominator: frequency i is base^(-numerator[i] / denominator)."""
+        width = self._live_columns()
+        dim = self.dim + (self.dim % 2 if self.odd_rule == "round-up" else 0)
+        if self.spacing == "whisper":
+            return np.arange((width + 1) // 2), max(dim // 2 - 1, 1)
+        return 2 * np.arange(width if self.spacing == "doubled" else (width + 1) // 2), dim
+
+    def rows(self, length: int) -> Waves:
+        numerators, denominator = self.exponents()
+        width = self._live_columns()
+        pairs = np.arange((width + 1) // 2)
+        first, second = (2 * pairs, 2 * pairs + 1) if self.layout == "interleaved" else (pairs, pairs + len(pairs))
+        second = np.where(second < width, second, -1)
+        if self.spacing == "doubled":
+            # Every column has a frequency of its own, and so no partner.
+            absent = np.full_like(first, -1)
+            first, second = np.c_[first, absent].ravel()[:width], np.c_[absent, second].ravel()[:width]
+        sines, cosines = (second, first) if self.cos_first else (first, second)
+        frequencies = self.base ** (-numerators / denominator)
+        return Waves(self.dim, frequencies, sines, cosines, self.first_position, self.scale)
+
+    def angle_text(self, waves: Waves, position: int, pair: int) -> str:
+        numerators, denominator = self.exponents()
+        return f"{position} / {exact(self.base).replace(',', '')}^({numerators[pair]}/{denominator})"
+
+    def formula(self) -> list[tuple[str, ...]]:
+        dim = "<i>d</i>" if self.odd_rule != "round-up" or self.dim % 2 == 0 else "(<i>d</i>+1)"
+        places = ("2<i>i</i>", "2<i>i</i>+1") if self.layout == "interleaved" else ("<i>i</i>", "<i>i</i>+<i>d</i>/2")
+        exponents = {
+            "paper": [f"2<i>i</i>/{dim}"] * 2,
+            "whisper": [f"<i>i</i>/({dim}/2−1)"] * 2,
+            "doubled": [f"4<i>i</i>/{dim}", f"(4<i>i</i>+2)/{dim}"],
+        }[self.spacing]
+        top = f"<i>pos</i> + {self.first_position}" if self.first_position else "<i>pos</i>"
+        factor = "" if self.scale == 1 else f"{self.scale:.4g} "
+        functions = ("cos", "sin") if self.cos_first else ("sin", "cos")
+        return [
+            (f"PE<sub>(<i>pos</i>, {place})</sub> = {factor}{function}", top, f"{self.base:.7g}<sup>{power}</sup>", "")
+            for place, function, power in zip(places, functions, exponents, strict=True)
+        ]
+
+    def facts(self, length: int) -> dict[str, Any]:
+        return {"frequencies": self.rows(length).frequencies.tolist()}
+
+    def _live_columns(self) -> int:
+        return self.dim - (self.dim % 2 if self.odd_rule == "zero" else 0)

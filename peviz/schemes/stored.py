@@ -1,0 +1,104 @@
+"""Numbers that came from a file or an array rather than from a formula."""
+
+import hashlib
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from peviz.bins import Array
+from peviz.errors import InputError
+from peviz.i18n import tr
+from peviz.schemes.rows import ALL, CHUNK_CELLS, Columns, Rows
+
+MAX_LENGTH = 1 << 24
+MAX_DIM = 1 << 14
+MAX_CELLS = 1 << 27
+# Squares and their sums must stay finite in float32.
+MAX_MAGNITUDE = 1e15
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse a table by its shape. Readers call this before they read any numbers."""
+    shown = " × ".join(f"{size:,}" for size in shape) or "()"
+    if len(shape) != 2 or min(shape) < 1:
+        raise InputError(tr("A table needs rows and columns, but this has shape {shape}.", shape=shown))
+    if shape[0] > MAX_LENGTH or shape[1] > MAX_DIM or shape[0] * shape[1] > MAX_CELLS:
+        message = tr(
+            "A table of {shape} is too large. The limits are {rows:,} rows, {columns:,} columns and {cells:,} cells.",
+            shape=shown,
+            rows=MAX_LENGTH,
+            columns=MAX_DIM,
+            cells=MAX_CELLS,
+        )
+        raise InputError(message)
+
+
+class Stored:
+    """A read-only 2-D array of finite numbers. Two are equal when their numbers are."""
+
+    def __init__(self, values: ArrayLike) -> None:
+        try:
+            array = np.asarray(values)
+        except ValueError as error:
+            raise InputError(tr("This is not a table of numbers: {reason}", reason=error)) from None
+        if array.dtype.kind not in "iuf" and array.dtype.name != "bfloat16":
+            raise InputError(tr("This is not a table of numbers: {reason}", reason=f"dtype {array.dtype.name}"))
+        check_shape(array.shape)
+        self.dtype: str = array.dtype.name
+        narrow = self.dtype in ("float32", "float16", "bfloat16")
+        self.values: Array = np.array(array, np.float32 if narrow else np.float64, order="C")
+        self.values.setflags(write=False)
+        self.peak = float(np.maximum(self.values.max(), -self.values.min()))
+        if not self.peak <= MAX_MAGNITUDE:
+            row, column = divmod(int(np.argmin(np.abs(self.values) <= MAX_MAGNITUDE)), array.shape[1])
+            message = tr(
+                "Row {row}, column {column} (counted from 0) holds {value}. Values must be finite and within ±1e15.",
+                row=row,
+                column=column,
+                value=self.values[row, column],
+            )
+            raise InputError(message)
+        self.digest = self._digest()
+
+    def _digest(self) -> str:
+        # Taken in float64, so that a table keeps its digest when it is saved again in a wider type.
+        digest = hashlib.sha256(repr(self.values.shape).encode())
+        flat = self.values.ravel()
+        for start in range(0, flat.size, CHUNK_CELLS):
+            digest.update(flat[start : start + CHUNK_CELLS].astype("<f8").data)
+        return digest.hexdigest()
+
+    @cached_property
+    def robust_limit(self) -> float:
+        """The 99th percentile of the magnitudes, unless the largest is near it anyway."""
+        flat = self.values.ravel()
+        sample = flat if flat.size <= 1 << 20 else flat[np.random.default_rng(0).integers(flat.size, size=1 << 20)]
+        rank = min(int(0.99 * sample.size), sample.size - 1)
+        percentile = float(np.partition(np.abs(sample), rank)[rank])
+        return float(f"{percentile:.2g}") if 0 < 1.25 * percentile < self.peak else self.peak or 1.0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stored) and (self.digest, self.dtype) == (other.digest, other.dtype)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"Stored(shape={self.values.shape}, dtype={self.dtype})"
+
+
+class StoredRows(Rows):
+    cost = 1.5
+
+    def __init__(self, stored: Stored, skip: int) -> None:
+        self._values = stored.values[skip:]
+        self.dim = self._values.shape[1]
+        self.limit, self.clips = stored.robust_limit, stored.robust_limit < stored.peak
+
+    def at(self, positions: Array, columns: Columns = ALL) -> Array:
+        return (
+            self._values[:, columns][positions].astype(np.float64)
+            if isinstance(columns, slice)
+            else (self._values[np.ix_(positions, columns)].astype(np.float64))
+        )
