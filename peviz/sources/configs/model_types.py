@@ -1,0 +1,74 @@
+"""What a model type implies and its config leaves unsaid. The data is in resources/model_types.json."""
+
+import json
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from peviz.assets import asset
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelType:
+    """Settings go by Llama's key names."""
+
+    scheme: str = "rope"
+    # The keys that hold a setting, best first, where they are not just its name. None at all: the type ignores it.
+    keys: dict[str, list[str]] = field(default_factory=dict)
+    defaults: Json = field(default_factory=dict)
+    # Parameters of the scheme that no config changes.
+    fixed: Json = field(default_factory=dict)
+    # The rope_parameters of a config that has none.
+    block: Json = field(default_factory=dict)
+    # Ways in which the type departs from the rule; docs/configs.md lists them.
+    traits: list[str] = field(default_factory=list)
+    # Parameters that could not be measured.
+    assumed: list[str] = field(default_factory=list)
+    # A setting and the values of it under which the model has this scheme at all.
+    requires: dict[str, list[Any]] = field(default_factory=dict)
+    tensors: list[str] = field(default_factory=list)
+    # What differs for each stack or layer type.
+    parts: dict[str, Json] = field(default_factory=dict)
+    familiar: bool = True
+
+    def with_changes(self, changes: Json) -> "ModelType":
+        merged = {
+            name: getattr(self, name) | value if name in ("keys", "defaults", "fixed") else value
+            for name, value in changes.items()
+        }
+        return replace(self, **merged)
+
+    def part(self, name: str) -> "ModelType":
+        return self.with_changes(self.parts.get(name, {}))
+
+
+# Every spelling in use, since nothing says which one an unfamiliar model reads.
+UNFAMILIAR = ModelType(
+    keys={
+        "hidden_size": ["hidden_size", "d_model", "n_embd", "n_embed", "dim"],
+        "num_attention_heads": ["num_attention_heads", "n_head", "n_heads", "num_heads"],
+        "head_dim": ["head_dim", "kv_channels"],
+        "max_position_embeddings": ["max_position_embeddings", "n_positions", "max_seq_len", "seq_length", "n_ctx"],
+        "rope_theta": ["rope_theta", "rotary_emb_base", "rotary_base"],
+        "partial_rotary_factor": ["partial_rotary_factor", "rotary_pct", "rope_pct", "rotary_emb_fraction"],
+        "alibi": ["alibi", "attn_config.alibi"],
+        "alibi_bias_max": ["alibi_bias_max", "attn_config.alibi_bias_max"],
+    },
+    traits=["partial", "latent"],
+    familiar=False,
+)
+
+
+def model_type(name: str) -> ModelType:
+    entry = _entries().get(name)
+    if entry is None:
+        return UNFAMILIAR
+    parent = model_type(entry["like"]) if "like" in entry else ModelType()
+    return parent.with_changes({key: value for key, value in entry.items() if key != "like"})
+
+
+@cache
+def _entries() -> dict[str, Json]:
+    return json.loads(asset("model_types.json").read_text(encoding="utf-8"))

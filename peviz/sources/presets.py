@@ -1,0 +1,52 @@
+"""Starting points that work offline: plain sinusoids, and the configs of well-known models."""
+
+import json
+from functools import cache
+from typing import Any
+
+from peviz.assets import asset
+from peviz.encoding import Encoding, Origin
+from peviz.errors import InputError
+from peviz.i18n import mark, tr
+from peviz.schemes import Sinusoidal
+
+# Label, length and dim.
+_PLAIN = {
+    "tiny": (mark("Tiny (4 × 4)"), 4, 4),
+    "classic": (mark("Classic (50 × 128)"), 50, 128),
+    "dim-512": (mark("The paper's width (512 × 512)"), 512, 512),
+    "dim-768": (mark("BERT's width (512 × 768)"), 512, 768),
+    "million": (mark("A million positions (1,000,000 × 128)"), 1_000_000, 128),
+}
+
+
+@cache
+def presets() -> dict[str, str]:
+    """Each preset's untranslated label, in menu order."""
+    plain = {name: label for name, (label, _, _) in _PLAIN.items()}
+    return plain | {name: model["label"] for name, model in _models().items()}
+
+
+def open_preset(name: str, part: str | None = None) -> Encoding:
+    # Imported here, because the presets are listed at launch.
+    from peviz.sources.configs import choose_part, resolve_config
+
+    if name not in presets():
+        raise InputError(tr("Unknown preset “{name}”. Choose from: {names}.", name=name, names=", ".join(presets())))
+    if name in _PLAIN:
+        choose_part([""], part)
+        _, length, dim = _PLAIN[name]
+        return Encoding(Sinusoidal(dim), length)
+    # A learned table needs a checkpoint, so such a part is not on offer.
+    parts = {key: found for key, found in resolve_config(_models()[name]["config"]).items() if found.scheme}
+    part = choose_part(list(parts), part)
+    chosen = parts[part]
+    assert chosen.scheme
+    offered = tuple(filter(None, parts))
+    origin = Origin(presets()[name], "preset", name, part, offered, facts=chosen.facts, notes=chosen.notes)
+    return Encoding(chosen.scheme, chosen.length, origin)
+
+
+@cache
+def _models() -> dict[str, dict[str, Any]]:
+    return json.loads(asset("presets.json").read_text(encoding="utf-8"))
