@@ -1,0 +1,210 @@
+"""A config and a checkpoint, put together: which parts a model has, and the encoding of one of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from peviz.encoding import Encoding, Fact, Note, Origin
+from peviz.errors import InputError
+from peviz.i18n import mark, tr
+from peviz.schemes import T5, Learned, Sinusoidal, Stored
+from peviz.sources.checkpoint import Checkpoint
+from peviz.sources.configs import UnknownSchemeError, choose_part, resolve_config
+from peviz.sources.files import listing, no_such_part
+from peviz.sources.model_files import ModelFiles
+from peviz.sources.resolved import Resolved
+from peviz.sources.tables import array_encoding, as_stored, shape_text, table_encoding, table_shape
+from peviz.sources.tensor_names import guess_layout, is_positional, is_t5_bias, positional_names
+
+# A file with no more tensors than this is a user's own dump, whatever they are called.
+MAX_DUMPED_TENSORS = 8
+ASSUMED_T5_LENGTH = 512
+# What a config's only part is called once it is offered beside tensors.
+CONFIG_PART = "config"
+
+
+class NoWeightsError(InputError):
+    """What was asked for needs a file that is not there."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    resolved: Resolved | None = None
+    tensor: str = ""
+
+
+class Model:
+    """The checkpoint is found only if the part needs it, which for a Hub model saves every request but one."""
+
+    def __init__(
+        self,
+        files: ModelFiles,
+        config: dict[str, Any] | None,
+        find_checkpoint: Callable[[], Checkpoint],
+        origin: Origin,
+    ) -> None:
+        self._files, self._find_checkpoint, self._origin = files, find_checkpoint, origin
+        self._resolved: dict[str, Resolved] = {}
+        self._unknown_scheme: InputError | None = None
+        if config is not None:
+            try:
+                self._resolved = resolve_config(config)
+            except UnknownSchemeError as error:
+                self._unknown_scheme = error
+
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return self._find_checkpoint()
+
+    def open(self, part: str | None, *, tensors_first: bool = False) -> Encoding:
+        """`tensors_first` is for a user who opened the checkpoint itself, rather than its model."""
+        if self._resolved and not tensors_first and (not part or part in self._resolved):
+            name = choose_part(tuple(self._resolved), part or None)
+            resolved = self._resolved[name]
+            if resolved.scheme and not resolved.tensors:
+                parts = tuple(filter(None, self._resolved))
+                return _formula(resolved, replace(self._origin, part=name, parts=parts))
+        offered = self._parts(tensors_first)
+        name, chosen = self._choose(offered, part)
+        names = tuple(filter(None, dict.fromkeys([*offered, name])))
+        origin = replace(self._origin, part=name, parts=names, tensor=chosen.tensor)
+        if chosen.tensor:
+            return self._stored(chosen, origin)
+        if not (chosen.resolved and chosen.resolved.scheme):
+            raise self._no_table()
+        if isinstance(chosen.resolved.scheme, T5):
+            origin = _noted(
+                origin, Note.of(mark("No safetensors weights hold the learned bias, so buckets are shown."))
+            )
+        return _formula(chosen.resolved, origin)
+
+    def _parts(self, tensors_first: bool) -> dict[str, _Part]:
+        """The config's parts, each with its tensor, and the other tensors that look positional."""
+        tensors = self._checkpoint.shards
+        parts: dict[str, _Part] = {}
+        for name, resolved in self._resolved.items():
+            matches = [tensor for tensor in tensors if _belongs(tensor, resolved)]
+            parts[name] = _Part(resolved, min(matches, key=lambda tensor: (len(tensor), tensor), default=""))
+        claimed = {part.tensor for part in parts.values()}
+        others = {name: self._part_of(name) for name in self._candidates() if name not in claimed}
+        only = parts.get("")
+        if only and others:
+            needs_table = only.resolved and not only.resolved.scheme
+            parts = {} if needs_table and not only.tensor else {only.tensor or CONFIG_PART: only}
+        dump = tensors_first and len(tensors) <= MAX_DUMPED_TENSORS and not any(claimed)
+        return others | parts if dump else parts | others
+
+    def _candidates(self) -> list[str]:
+        tensors = self._checkpoint.shards
+        if (names := positional_names(tensors)) or len(tensors) > MAX_DUMPED_TENSORS:
+            return names
+        # Beside a config, a weight with a name of no meaning is one of the model's own.
+        unnamed = [name for name in tensors if not (self._resolved and name.endswith((".weight", ".bias")))]
+        return [name for name in unnamed if len(table_shape(self._checkpoint.describe(name).shape)) == 2]
+
+    def _part_of(self, tensor: str) -> _Part:
+        return _Part(
+            next((resolved for resolved in self._resolved.values() if _belongs(tensor, resolved)), None), tensor
+        )
+
+    def _choose(self, offered: dict[str, _Part], part: str | None) -> tuple[str, _Part]:
+        if part in offered:
+            return part, offered[part]
+        if part in self._checkpoint.shards:
+            return next((item for item in offered.items() if item[1].tensor == part), (part, self._part_of(part)))
+        if not offered:
+            raise no_such_part(part, self._checkpoint.shards) if part and self._checkpoint.shards else self._no_table()
+        if part:
+            raise no_such_part(part, (name or offered[name].tensor for name in offered))
+        return next(iter(offered.items()))
+
+    def _no_table(self) -> InputError:
+        tensors = self._checkpoint.shards
+        if not tensors and (refusal := self._files.pickle_refusal()):
+            return refusal
+        if self._unknown_scheme:
+            return self._unknown_scheme
+        if tensors:
+            message = tr(
+                "No tensor is named like a position table. Give one as the part, or, for RoPE or ALiBi, open the "
+                "model's config.json.\nThe tensors are: {names}",
+                names=listing(tensors, 4),
+            )
+            return InputError(message)
+        if self._resolved:
+            message = tr(
+                "This model learns its positions, and no safetensors weights were found with its config. "
+                "Open the model's folder or its Hub id."
+            )
+            return NoWeightsError(message)
+        name = self._origin.location
+        return NoWeightsError(tr("{name} has neither a config.json nor safetensors weights.", name=name))
+
+    def _stored(self, part: _Part, origin: Origin) -> Encoding:
+        array, resolved = self._checkpoint.read(part.tensor), part.resolved
+        if resolved and isinstance(resolved.scheme, T5):
+            return _formula(replace(resolved, scheme=replace(resolved.scheme, weights=as_stored(array))), origin)
+        if resolved:
+            return self._configured_table(as_stored(array), resolved, origin)
+        if self._unknown_scheme or self._resolved:
+            template = mark("The config does not say that the model uses {tensor} for positions.")
+            origin = _noted(origin, Note.of(template, tensor=part.tensor))
+        elif not is_positional(part.tensor):
+            template = mark("{tensor} is shown, though its name says nothing of positions.")
+            origin = _noted(origin, Note.of(template, tensor=part.tensor))
+        if is_t5_bias(part.tensor):
+            return _guessed_t5(as_stored(array), origin)
+        if min(array.shape) == 1 or array.ndim == 1:
+            return array_encoding(array, origin)
+        layout = guess_layout(part.tensor, len(array), self._checkpoint.shards)
+        scheme = Fact("scheme", Learned.name, "assumed", part.tensor)
+        return table_encoding(as_stored(array), layout, replace(origin, facts=(scheme,)))
+
+    def _configured_table(self, stored: Stored, resolved: Resolved, origin: Origin) -> Encoding:
+        rows = len(stored.values)
+        # M2M100 starts its sinusoids at 2, and stores the two rows before.
+        reserved = resolved.scheme.first_position if isinstance(resolved.scheme, Sinusoidal) else resolved.reserved_rows
+        positions = rows - reserved
+        # A formula's notes do not describe the stored table that takes its place.
+        origin = origin if resolved.scheme else _noted(origin, *resolved.notes)
+        if positions < 1 or (resolved.grid_width and positions % resolved.grid_width):
+            note = Note.of(mark("The table's {rows} rows do not fit the config, so its shape decides."), rows=rows)
+            layout = guess_layout(origin.tensor, rows, self._checkpoint.shards)
+            return table_encoding(stored, layout, _noted(origin, note))
+        if positions != resolved.length:
+            template = mark("The config implies {expected} positions, but the table has {found}.")
+            origin = _noted(origin, Note.of(template, expected=resolved.length, found=positions))
+        known = {fact.name: fact for fact in resolved.facts}
+        layout = (known.get("reserved_rows", Fact("reserved_rows", reserved, "default")),)
+        if resolved.grid_width:
+            layout += (known.get("grid_width", Fact("grid_width", resolved.grid_width, "derived")),)
+        scheme = Fact("scheme", Learned.name, "read", origin.tensor)
+        return table_encoding(stored, layout, replace(origin, facts=(scheme,)))
+
+
+def _belongs(tensor: str, resolved: Resolved) -> bool:
+    return any(f".{tensor}".endswith(f".{ending.lstrip('.')}") for ending in resolved.tensors)
+
+
+def _noted(origin: Origin, *notes: Note) -> Origin:
+    return replace(origin, notes=(*origin.notes, *notes))
+
+
+def _formula(resolved: Resolved, origin: Origin) -> Encoding:
+    assert resolved.scheme
+    return Encoding(resolved.scheme, resolved.length, replace(_noted(origin, *resolved.notes), facts=resolved.facts))
+
+
+def _guessed_t5(stored: Stored, origin: Origin) -> Encoding:
+    buckets = len(stored.values)
+    direction = "back" if "decoder" in origin.tensor else "both"
+    scheme = T5(buckets=buckets, max_distance=max(T5.max_distance, buckets), direction=direction, weights=stored)
+    facts = (
+        Fact("scheme", scheme.name, "derived", origin.tensor),
+        Fact("buckets", buckets, "read", shape_text(stored.values.shape)),
+        Fact("direction", direction, "derived", origin.tensor),
+        Fact("max_distance", scheme.max_distance, "assumed"),
+        Fact("length", ASSUMED_T5_LENGTH, "assumed"),
+    )
+    return _formula(Resolved(scheme, ASSUMED_T5_LENGTH, facts), origin)
