@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -15,16 +16,16 @@ from peviz.encoding import Note
 from peviz.errors import InputError
 from peviz.i18n import tr
 from peviz.schemes.stored import check_shape
-from peviz.sources.files import check_size, excerpt, opened
-from peviz.sources.text_layout import Layout, find_layout, not_a_number
+from peviz.sources.files import CHUNK_BYTES, check_size, excerpt, opened
+from peviz.sources.text_layout import Layout, find_layout, not_a_number, wrong_width
 from peviz.sources.text_lines import Line, find_separator, line_error, number_in, numbered_lines, split
+from peviz.work import progress
 
 MAX_TEXT_BYTES = 512 << 20
 # The layout is told from the start of the file.
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 17
 _MIN_SAMPLE_LINES = 12
-_CHECK_EVERY_ROWS = 256
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 
 
@@ -32,16 +33,28 @@ def read_delimited(path: Path) -> tuple[Array, tuple[Note, ...]]:
     """The numbers, and notes on any that were left out as a header or an index."""
     with opened(path) as (stream, size), io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
         check_size(path.name, size, MAX_TEXT_BYTES)
+        line_ends = _count_line_ends(stream)
         try:
             lines = numbered_lines(text, size, path.name)
             sample = list(_sample(lines))
             separator = find_separator([line for _, line in sample])
             start = [split(number, line, separator) for number, line in sample]
             layout = find_layout(start, path.name)
+            check_shape((max(line_ends + 1 - layout.first_line, 1), layout.width - layout.skipped))
             rest = (split(number, line, separator) for number, line in lines)
             return _Body(layout, separator, path.name).read(chain(start, rest)), layout.notes
         except UnicodeDecodeError:
             raise InputError(tr("{name} is not UTF-8 text. Save it as UTF-8.", name=path.name)) from None
+
+
+def _count_line_ends(stream: BinaryIO) -> int:
+    """A quick pass, so that a table with too many rows is refused before any is parsed."""
+    count = 0
+    while piece := stream.read(CHUNK_BYTES):
+        progress(0)
+        count += piece.count(b"\n") or piece.count(b"\r")
+    stream.seek(0)
+    return count
 
 
 def _sample(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
@@ -70,8 +83,6 @@ class _Body:
         for line in lines:
             if line.is_comment or line.number < layout.first_line:
                 continue
-            if rows % _CHECK_EVERY_ROWS == 0:
-                check_shape((rows + 1, columns))
             values.fromlist(self._numbers(line))
             self._check_place(line)
             rows += 1
@@ -110,13 +121,7 @@ class _Body:
     def _check_place(self, line: Line) -> None:
         layout = self._layout
         if len(line.cells) != layout.width:
-            problem = tr(
-                "{count:,} cells, but line {first} has {width:,}. Every row needs the same number.",
-                count=len(line.cells),
-                first=layout.first_line,
-                width=layout.width,
-            )
-            raise line_error(self._name, line.number, problem)
+            raise wrong_width(self._name, line, layout.first_line, layout.width)
         if any(map(str.strip, line.cells[: layout.margin])):
             raise not_a_number(self._name, layout.first_line, "")
         if layout.index is None:

@@ -129,18 +129,19 @@ def _open_path(path: Path, part: str | None) -> Encoding:
 
 
 def _open_folder(folder: Folder, part: str | None) -> Encoding:
-    def find_checkpoint() -> Checkpoint:
-        checkpoint = Checkpoint.of_model(folder)
-        if not checkpoint.shards:
-            checkpoint.add(folder.names(".safetensors"))
-        return checkpoint
-
-    return _open_model(folder, folder.path, folder.read_json(CONFIG), find_checkpoint, part)
+    return _open_model(folder, folder.path, folder.read_json(CONFIG), lambda: _find_checkpoint(folder), part)
 
 
 def _open_config(path: Path, part: str | None) -> Encoding:
-    folder, config = Folder(path.parent), read_json(path)
-    return _open_model(folder, path, config, lambda: Checkpoint.of_model(folder), part)
+    folder = Folder(path.parent, shared=path.name != CONFIG)
+    return _open_model(folder, path, read_json(path), lambda: _find_checkpoint(folder), part)
+
+
+def _find_checkpoint(folder: Folder) -> Checkpoint:
+    checkpoint = Checkpoint.of_model(folder)
+    if not checkpoint.shards:
+        checkpoint.add(folder.names(".safetensors"))
+    return checkpoint
 
 
 def _open_weights(path: Path, part: str | None) -> Encoding:
@@ -163,6 +164,7 @@ def _open_model(
     model = Model(folder, config, find_checkpoint, origin)
     encoding = model.open(part, tensors_first=is_file and opened.suffix.lower() == ".safetensors")
     files = tuple(dict.fromkeys([str(opened)] * is_file + list(folder.files_read)))
+    # The last file read is the one that holds the numbers.
     name = opened.name if is_file else Path(files[-1]).name
     model_type = (config or {}).get("model_type")
     if isinstance(model_type, str) and _MODEL_TYPE.fullmatch(model_type):

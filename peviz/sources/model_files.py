@@ -27,7 +27,7 @@ class ModelFiles(ABC):
 
     @property
     def files_read(self) -> tuple[str, ...]:
-        """The local files that were read so far."""
+        """The local files that were read so far, the latest last."""
         return ()
 
     def size(self, name: str) -> int | None:
@@ -43,8 +43,10 @@ class ModelFiles(ABC):
 
 
 class Folder(ModelFiles):
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """`shared` is for a folder that may hold unrelated files, where only weights with the standard names count."""
+
+    def __init__(self, path: Path, *, shared: bool = False) -> None:
+        self.path, self._shared = path, shared
         self._read: dict[str, None] = {}
 
     @property
@@ -56,6 +58,7 @@ class Folder(ModelFiles):
         with naming(path):
             if not path.exists():
                 return None
+        self._read.pop(str(path), None)
         self._read[str(path)] = None
         with opened(path) as (stream, size):
             stream.seek(min(start, size))
@@ -68,6 +71,8 @@ class Folder(ModelFiles):
     def names(self, *suffixes: str) -> list[str]:
         with naming(self.path):
             found = (path.name for path in self.path.iterdir() if path.suffix.lower() in suffixes)
+            if self._shared:
+                return sorted(name for name in found if name in PICKLED_WEIGHTS)
             # macOS leaves a hidden twin of each file on other systems' disks.
             return sorted(name for name in found if not name.startswith("."))
 

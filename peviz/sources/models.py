@@ -8,7 +8,7 @@ from typing import Any
 from peviz.encoding import Encoding, Fact, Note, Origin
 from peviz.errors import InputError
 from peviz.i18n import mark, tr
-from peviz.schemes import T5, Learned, Sinusoidal, Stored
+from peviz.schemes import T5, Learned, Scheme, Sinusoidal, Stored
 from peviz.sources.checkpoint import Checkpoint
 from peviz.sources.configs import UnknownSchemeError, choose_part, resolve_config
 from peviz.sources.files import listing, no_such_part
@@ -32,6 +32,10 @@ class NoWeightsError(InputError):
 class _Part:
     resolved: Resolved | None = None
     tensor: str = ""
+
+    @property
+    def formula(self) -> Scheme | None:
+        return self.resolved.scheme if self.resolved else None
 
 
 class Model:
@@ -71,9 +75,9 @@ class Model:
         origin = replace(self._origin, part=name, parts=names, tensor=chosen.tensor)
         if chosen.tensor:
             return self._stored(chosen, origin)
-        if not (chosen.resolved and chosen.resolved.scheme):
+        if not (chosen.resolved and chosen.formula):
             raise self._no_table()
-        if isinstance(chosen.resolved.scheme, T5):
+        if isinstance(chosen.formula, T5):
             origin = _noted(
                 origin, Note.of(mark("No safetensors weights hold the learned bias, so buckets are shown."))
             )
@@ -88,10 +92,11 @@ class Model:
             parts[name] = _Part(resolved, min(matches, key=lambda tensor: (len(tensor), tensor), default=""))
         claimed = {part.tensor for part in parts.values()}
         others = {name: self._part_of(name) for name in self._candidates() if name not in claimed}
-        only = parts.get("")
-        if only and others:
-            needs_table = only.resolved and not only.resolved.scheme
-            parts = {} if needs_table and not only.tensor else {only.tensor or CONFIG_PART: only}
+        if tensors:
+            # A checkpoint may hold only one stack of its model.
+            parts = {name: part for name, part in parts.items() if part.tensor or part.formula}
+        if "" in parts and others:
+            parts = {parts[""].tensor or CONFIG_PART: parts[""]}
         dump = tensors_first and len(tensors) <= MAX_DUMPED_TENSORS and not any(claimed)
         return others | parts if dump else parts | others
 
@@ -100,8 +105,10 @@ class Model:
         if (names := positional_names(tensors)) or len(tensors) > MAX_DUMPED_TENSORS:
             return names
         # Beside a config, a weight with a name of no meaning is one of the model's own.
-        unnamed = [name for name in tensors if not (self._resolved and name.endswith((".weight", ".bias")))]
-        return [name for name in unnamed if len(table_shape(self._checkpoint.describe(name).shape)) == 2]
+        own = (".weight", ".bias") if self._resolved or self._unknown_scheme else ()
+        dumped = {name: self._checkpoint.describe(name) for name in tensors if not name.endswith(own)}
+        tables = (name for name, tensor in dumped.items() if len(table_shape(tensor.shape)) == 2)
+        return sorted(tables, key=lambda name: "F" not in dumped[name].dtype)
 
     def _part_of(self, tensor: str) -> _Part:
         return _Part(

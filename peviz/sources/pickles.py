@@ -26,7 +26,7 @@ def pickled_file(path: Path) -> InputError:
 def pickled_array(path: Path, key: str = "") -> InputError:
     loaded = f"np.load({path.as_posix()!r}, allow_pickle=True)" + (f"[{key!r}]" if key else "")
     target = path.with_name(f"{path.stem}-numbers.npy").as_posix()
-    return _refusal(path.name, f"import numpy as np; np.save({target!r}, np.array(list({loaded}), float))")
+    return _refusal(path.name, f"import numpy as np; np.save({target!r}, np.array({loaded}, float))")
 
 
 def pickled_model(name: str, location: str) -> InputError:
