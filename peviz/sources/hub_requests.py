@@ -33,8 +33,8 @@ def fetch(repo: str, revision: str, name: str, start: int, stop: int) -> tuple[b
         raise _refusal(repo, error) from None
     except InputError:
         raise
-    # ValueError: an endpoint, a proxy or a token that cannot be put in a request.
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+    # ValueError: an endpoint or a token that cannot be put in a request. ImportError: a SOCKS proxy without socksio.
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
         # The error's own text can quote a header, and so the token.
         message = tr(
             "Cannot reach the Hub ({reason}), and {repo} is not in the cache. Check the connection or HF_ENDPOINT.",
