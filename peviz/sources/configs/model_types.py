@@ -22,10 +22,12 @@ class ModelType:
     fixed: Json = field(default_factory=dict)
     # The rope_parameters of a config that has none.
     block: Json = field(default_factory=dict)
-    # Ways in which the type departs from the rule; docs/configs.md lists them.
+    # Ways in which the type departs from the rule, each asked about where it matters.
     traits: list[str] = field(default_factory=list)
     # Parameters that could not be measured.
     assumed: list[str] = field(default_factory=list)
+    # Keys that the type treats in a way of its own, and the parameters that they cast doubt on.
+    doubts: dict[str, list[str]] = field(default_factory=dict)
     # A setting and the values of it under which the model has this scheme at all.
     requires: dict[str, list[Any]] = field(default_factory=dict)
     tensors: list[str] = field(default_factory=list)
@@ -33,15 +35,14 @@ class ModelType:
     parts: dict[str, Json] = field(default_factory=dict)
     familiar: bool = True
 
-    def with_changes(self, changes: Json) -> "ModelType":
+    def part(self, name: str) -> "ModelType":
+        changes = self.parts.get(name, {})
         merged = {
             name: getattr(self, name) | value if name in ("keys", "defaults", "fixed") else value
             for name, value in changes.items()
         }
+        merged["traits"] = self.traits + changes.get("traits", [])
         return replace(self, **merged)
-
-    def part(self, name: str) -> "ModelType":
-        return self.with_changes(self.parts.get(name, {}))
 
 
 # Every spelling in use, since nothing says which one an unfamiliar model reads.
@@ -53,20 +54,18 @@ UNFAMILIAR = ModelType(
         "max_position_embeddings": ["max_position_embeddings", "n_positions", "max_seq_len", "seq_length", "n_ctx"],
         "rope_theta": ["rope_theta", "rotary_emb_base", "rotary_base"],
         "partial_rotary_factor": ["partial_rotary_factor", "rotary_pct", "rope_pct", "rotary_emb_fraction"],
+        "use_rope": ["use_rope", "rotary", "use_rotary_embeddings", "attn_config.rope"],
         "alibi": ["alibi", "attn_config.alibi"],
         "alibi_bias_max": ["alibi_bias_max", "attn_config.alibi_bias_max"],
     },
-    traits=["partial", "latent"],
+    traits=["partial", "latent", "mscale"],
     familiar=False,
 )
 
 
 def model_type(name: str) -> ModelType:
     entry = _entries().get(name)
-    if entry is None:
-        return UNFAMILIAR
-    parent = model_type(entry["like"]) if "like" in entry else ModelType()
-    return parent.with_changes({key: value for key, value in entry.items() if key != "like"})
+    return UNFAMILIAR if entry is None else ModelType(**entry)
 
 
 @cache

@@ -52,6 +52,7 @@ COUNT = Kind(lambda value: INDEX.accepts(value) and value > 0, mark("a whole num
 FLAG = Kind(lambda value: isinstance(value, bool), mark("true or false"))
 TEXT = Kind(lambda value: isinstance(value, str) and len(value) <= 200, mark("a short name in quotes"))
 LIST = Kind(lambda value: isinstance(value, list), mark("a JSON list"))
+NUMBERS = Kind(lambda value: isinstance(value, list) and all(map(is_number, value)), mark("a list of numbers"))
 OBJECT = Kind(lambda value: isinstance(value, dict), mark("a JSON object"))
 ANYTHING = Kind(lambda value: True, "")
 
@@ -97,6 +98,7 @@ class Reader:
         self.scheme_source = scheme_source
         self._facts: dict[str, Fact] = {}
         self._notes = list(notes)
+        self._doubted: set[str] = set()
 
     def part(self, name: str) -> "Reader":
         return Reader(self.config, self.model.part(name), self.scheme_source, tuple(self._notes))
@@ -140,6 +142,8 @@ class Reader:
             raise InputError(
                 tr("The config's {width} is less than its {heads}.", width=width.source, heads=heads.source)
             )
+        if self.has("double_width"):
+            width = derived(2 * width.value, "2 × {}", width)
         quotient = derived(width.value // heads.value, "{} / {}", width, heads)
         return quotient if self.model.familiar else replace(quotient, how="assumed")
 
@@ -150,9 +154,13 @@ class Reader:
         if found and found.how == "read":
             self.note(mark("{key} is in the config, but has no effect on this model."), key=found.source)
 
+    def doubt(self, key: str, *parameters: str) -> None:
+        self._doubted.update(parameters)
+        template = mark("It is not known what this model makes of {key}, so these are assumed: {names}.")
+        self.note(template, key=key, names=", ".join(parameters))
+
     def record(self, name: str, found: Value) -> None:
-        how = "assumed" if name in self.model.assumed else found.how
-        self._facts[name] = Fact(name, found.value, how, found.source)
+        self._facts[name] = Fact(name, found.value, found.how, found.source)
 
     def build(self, kind: type[S], parameters: dict[str, Value]) -> S:
         parameters = {name: Value(value) for name, value in self.model.fixed.items()} | parameters
@@ -162,7 +170,7 @@ class Reader:
                 try:
                     checked[name] = spec.check(found.value)
                 except InputError as error:
-                    raise InputError(f"{found.source}: {error}") from None
+                    raise InputError(f"{found.source or name}: {error}") from None
                 self.record(name, replace(found, value=checked[name]))
         return kind(**checked)
 
@@ -176,6 +184,12 @@ class Reader:
             length = derived(MAX_LENGTH, f"min({{}}, {MAX_LENGTH})", length)
         self.record("length", length)
         self.record("scheme", replace(self.scheme_source, value=scheme.name if scheme else "learned"))
+        for key, parameters in self.model.doubts.items():
+            found = self.config.get(key, ANYTHING)
+            if found and found.value != self.model.defaults.get(key):
+                self.doubt(found.source, *parameters)
+        for name in self._facts.keys() & {*self.model.assumed, *self._doubted}:
+            self._facts[name] = replace(self._facts[name], how="assumed")
         facts = (self._facts.pop("scheme"), *self._facts.values())
         notes = tuple(dict.fromkeys(self._notes))
         return Resolved(scheme, length.value, facts, notes, tuple(self.model.tensors), **table)

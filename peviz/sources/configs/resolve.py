@@ -32,7 +32,7 @@ def resolve_config(config: Json) -> dict[str, Resolved]:
     """Each part of the model by name, the default first. A model with one part has the name ""."""
     if not isinstance(config, dict):
         raise InputError(tr("A config must be a JSON object."))
-    parts = _parts(_language_model(Section(config)))
+    parts = _parts(_language_model(Section(config), {}))
     first, *others = parts.values()
     alike = all(
         (part.scheme, part.length, part.tensors) == (first.scheme, first.length, first.tensors) for part in others
@@ -52,18 +52,21 @@ def choose_part(names: Sequence[str], part: str | None) -> str:
     raise InputError(tr("This model has no part “{part}”. Choose from: {names}.", part=part, names=", ".join(names)))
 
 
-def _language_model(config: Section, implied_type: str = "", depth: int = 0) -> Reader:
-    """A multimodal config holds its language model's config inside."""
-    name = config.get("model_type", TEXT) or Value(implied_type, "default", "model_type")
+def _language_model(config: Section, inherited: Json, depth: int = 0) -> Reader:
+    """A multimodal config holds its language model's config inside, and its type may have defaults for that."""
+    name = config.get("model_type", TEXT) or Value(inherited.get("text_model_type", ""), "default", "model_type")
     model = model_type(name.value)
     inner = next((key for key in _LANGUAGE_MODEL_KEYS if config.child(key).data), None)
     if inner and depth < _MAX_NESTING and (model.scheme == "wrapper" or not model.familiar):
-        return _language_model(config.child(inner), model.defaults.get("text_model_type", ""), depth + 1)
+        return _language_model(config.child(inner), model.defaults, depth + 1)
     if "flat" in model.traits:
         model = model_type(model.defaults["text_model_type"])
     elif model.scheme == "wrapper":
         model = UNFAMILIAR
+    model = replace(model, defaults=model.defaults | inherited)
     reader = Reader(config, model, Value(name.value, "derived", name.source))
+    if depth:
+        reader.note(mark("This is the language model, from {key}."), key=config.path.rstrip("."))
     if model.familiar and config.data.get("auto_map"):
         reader.note(mark("This model brings its own code. The values follow transformers, from which it may differ."))
     return reader
@@ -97,14 +100,15 @@ def _settle_scheme(reader: Reader) -> None:
         reader.scheme_source = _evident_scheme(reader, name)
         reader.model = replace(reader.model, scheme=reader.scheme_source.value)
         template = mark(
-            "Model type “{name}” is unfamiliar with this scheme, so what its config does not state is assumed."
+            "Model type “{name}” is not known to use this scheme, so what its config does not state is assumed."
         )
         reader.note(template, name=name or "?")
         return
     for setting, scheme in (("alibi", "alibi"), ("sinusoidal_pos_embds", "sinusoidal")):
         switch = reader.special(setting, FLAG)
         if switch and switch.value:
-            reader.model, reader.scheme_source = replace(reader.model, scheme=scheme), switch
+            tensors = [] if scheme == "alibi" else reader.model.tensors
+            reader.model, reader.scheme_source = replace(reader.model, scheme=scheme, tensors=tensors), switch
             return
     for setting, allowed in reader.model.requires.items():
         found = reader.get(setting, ANYTHING) or Value(None, source=setting)
@@ -120,6 +124,9 @@ def _evident_scheme(reader: Reader, name: str) -> Value:
         if declared.value.lower() not in _POSITION_TYPES:
             raise _switched_off(name, declared)
         return replace(declared, value=_POSITION_TYPES[declared.value.lower()])
+    switch = reader.stated("use_rope", ANYTHING)
+    if switch and switch.value is False:
+        raise _switched_off(name, switch)
     for setting in _ROPE_SETTINGS:
         found = reader.stated(setting, ANYTHING)
         if found and found.value:

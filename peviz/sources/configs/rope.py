@@ -1,16 +1,33 @@
 """RoPE: the head's geometry and the scale of its logits, for each layer type."""
 
+import re
 from dataclasses import replace
 
 from peviz.errors import InputError
 from peviz.i18n import mark, tr
 from peviz.schemes import Rope
 from peviz.schemes.rope import yarn_gain
-from peviz.sources.configs.reading import ANYTHING, COUNT, FLAG, INDEX, LIST, NUMBER, POSITIVE, Reader, Value, derived
+from peviz.sources.configs.reading import (
+    ANYTHING,
+    COUNT,
+    FLAG,
+    INDEX,
+    LIST,
+    NUMBER,
+    NUMBERS,
+    POSITIVE,
+    Kind,
+    Reader,
+    Value,
+    derived,
+)
 from peviz.sources.configs.rope_block import Block, find_block, inner_or_outer, stated_layer_types
 from peviz.sources.configs.rope_scaling import scaling_parameters, scaling_type
 from peviz.sources.resolved import Resolved
 
+_MAX_LAYER_TYPES = 64
+_ROPE_LIKE_KEY = re.compile(r"(^|_)(rope|rotary|ntk)(_|$)")
+_UNDERSTOOD_KEYS = {"rope_parameters", "rope_scaling", "rotary_dim", "rope_interleave", "qk_rope_head_dim"}
 _TRAIT_NOTES = {
     "some_layers": mark("Some layers of this model may use no RoPE at all. This is what the others do."),
     "mrope": mark(
@@ -19,6 +36,7 @@ _TRAIT_NOTES = {
     "query_scale": mark("This model can also scale its queries with their position, which is not shown."),
     "backwards": mark("This model turns its pairs the other way, as if the two columns of each were swapped."),
 }
+_TRAIT_KEYS = {"mrope": ("mrope_section", "mrope_interleaved", "interleaved"), "query_scale": ("llama_4_scaling_beta",)}
 
 
 def layer_types(reader: Reader) -> dict[str, Resolved]:
@@ -26,6 +44,11 @@ def layer_types(reader: Reader) -> dict[str, Resolved]:
     if names and reader.model.familiar and not reader.model.parts:
         raise InputError(tr("This model type has one RoPE for all layers, but rope_parameters holds several."))
     names = list(dict.fromkeys([*names, *stated_layer_types(reader.config)]))
+    if len(names) > _MAX_LAYER_TYPES:
+        raise InputError(tr("rope_parameters holds more than {count} layer types.", count=_MAX_LAYER_TYPES))
+    if reader.has("some_layers"):
+        blocks = reader.config.child("rope_parameters").data
+        names = [name for name in names if blocks.get(name, {}) is not None] or names
     used = [name for name in names if name in _layers(reader)] or names
     used.sort(key=lambda name: name != "full_attention")
     return {name: _resolve(reader.part(name), name) for name in used or [""]}
@@ -39,21 +62,58 @@ def _layers(reader: Reader) -> list[object]:
 def _resolve(reader: Reader, layer_type: str) -> Resolved:
     block, context = find_block(reader, layer_type), reader.context_length()
     scaling = scaling_type(reader, block)
-    parameters = {
-        "scaling": scaling,
-        "base": inner_or_outer(reader, block, "rope_theta", POSITIVE) or reader.usual(10_000, "rope_theta"),
-        "pairing": _pairing(reader),
-        **_geometry(reader, block, layer_type, scaling.value),
-        **scaling_parameters(reader, block, scaling.value, context),
-    }
+    base, geometry = _base(reader, block), _geometry(reader, block, layer_type, scaling.value)
+    alpha = block.get("alpha", POSITIVE) if reader.has("alpha") and scaling.value == "dynamic" else None
+    if alpha:
+        # Hunyuan calls this dynamic, but it only raises the base, once and for all.
+        width = max(geometry["dim"].value, 3)
+        base = derived(base.value * alpha.value ** (width / (width - 2)), "{} × {}^(dim / (dim − 2))", base, alpha)
+        scaling = derived("none", "{}", alpha)
+    parameters = {"scaling": scaling, "base": base, "pairing": _pairing(reader), **geometry}
+    parameters |= scaling_parameters(reader, block, scaling.value, context)
     parameters["logit_scale"] = _logit_scale(reader, block, parameters)
-    for trait, template in _TRAIT_NOTES.items():
-        if reader.has(trait) or (trait == "mrope" and block.get("mrope_section", ANYTHING)):
-            reader.note(template)
+    _add_notes(reader, block, parameters)
+    rope = reader.build(Rope, parameters)
+    normalised = reader.special("use_qk_norm", FLAG) if reader.model.familiar else None
+    if normalised and normalised.value and rope.gain() != 1:
+        scale = Value(rope.softmax_scale() / rope.gain() ** 2, "derived", "1 / (attention_factor² √dim)")
+        rope = reader.build(Rope, parameters | {"logit_scale": scale})
+        reader.note(mark("This model normalises query and key after turning them, which undoes the attention factor."))
     target = parameters.get("target_length", context)
     # Linear scaling is the one case where the stretched length would be a guess.
     length = target if target.value > context.value and scaling.value != "linear" else context
-    return reader.finish(reader.build(Rope, parameters), length)
+    return reader.finish(rope, length)
+
+
+def _base(reader: Reader, block: Block) -> Value:
+    base = inner_or_outer(reader, block, "rope_theta", POSITIVE) or reader.usual(10_000, "rope_theta")
+    per_layer = reader.special("layer_rope_theta", NUMBERS)
+    if per_layer and any(per_layer.value):
+        bases = list(dict.fromkeys(filter(None, per_layer.value)))
+        if len(bases) > 1:
+            reader.doubt(per_layer.source, "base")
+        return replace(per_layer, value=bases[0])
+    return base
+
+
+def _add_notes(reader: Reader, block: Block, parameters: dict[str, Value]) -> None:
+    implied = {trait for trait, keys in _TRAIT_KEYS.items() if [key for key in keys if block.get(key, ANYTHING)]}
+    for trait, template in _TRAIT_NOTES.items():
+        if reader.has(trait) or trait in implied:
+            reader.note(template)
+    scaled = parameters["scaling"].value != "none"
+    if scaled and (layers := reader.special("rope_scaling_layers", LIST)):
+        reader.note(mark("Only the layers listed in {key} are scaled."), key=layers.source)
+    for unread in block.unread():
+        if reader.model.familiar and not reader.has("long_mscale"):
+            reader.note_ignored(unread)
+        else:
+            reader.doubt(unread.source, "scaling")
+    if not reader.model.familiar:
+        understood = _UNDERSTOOD_KEYS.union(*reader.model.keys.values())
+        keys = (key for key, value in reader.config.data.items() if value and key not in understood)
+        if strange := next(filter(_ROPE_LIKE_KEY.search, keys), None):
+            reader.doubt(reader.config.path + strange[:40], "base", "scaling")
 
 
 def _pairing(reader: Reader) -> Value:
@@ -64,35 +124,42 @@ def _pairing(reader: Reader) -> Value:
 
 
 def _geometry(reader: Reader, block: Block, layer_type: str, scaling: str) -> dict[str, Value]:
-    turned = reader.get("qk_rope_head_dim", COUNT) if reader.has("latent") else None
-    if turned:
-        still = reader.require("qk_nope_head_dim", INDEX)
-        dim = derived(still.value + turned.value, "{} + {}", still, turned)
-        return {"dim": dim, "rotary_dim": turned, "rotated": reader.usual("last")}
-    dim = _layer_head_width(reader, layer_type) or reader.get("head_dim", COUNT) or reader.width_per_head()
-    geometry = {"dim": dim, "rotary_dim": reader.usual(0)}
     fraction = inner_or_outer(reader, block, "partial_rotary_factor", NUMBER)
-    if scaling == "proportional":
-        return geometry | {"fraction": fraction or Value(1.0)}
-    width = reader.special("rotary_dim", COUNT)
-    if fraction and fraction.value != 1 and not width:
-        if scaling == "none" and not reader.has("partial"):
-            reader.note_ignored(fraction)
-        else:
-            width = derived(int(dim.value * fraction.value), "⌊{} × {}⌋", dim, fraction)
-            if not width.value:
-                raise InputError(tr("No column is rotated: {source} is 0.", source=width.source))
+    share = {"fraction": fraction or Value(1.0)} if scaling == "proportional" else {}
+    turned = _layer_setting(reader, layer_type, "qk_rope_head_dim", COUNT) if reader.has("latent") else None
+    if turned:
+        still = _layer_setting(reader, layer_type, "qk_nope_head_dim", INDEX) or reader.require(
+            "qk_nope_head_dim", INDEX
+        )
+        dim = derived(still.value + turned.value, "{} + {}", still, turned)
+        return {"dim": dim, "rotary_dim": turned, "rotated": reader.usual("last")} | share
+    dim = _layer_setting(reader, layer_type, "head_dim", COUNT) or reader.width_per_head()
+    width = None if share else _rotated_width(reader, dim, fraction, scaling)
     if width:
-        geometry |= {"rotary_dim": width, "rotated": reader.fixed("rotated", "first")}
-    return geometry
+        return {"dim": dim, "rotary_dim": width, "rotated": reader.fixed("rotated", "first")}
+    return {"dim": dim, "rotary_dim": reader.usual(0)} | share
 
 
-def _layer_head_width(reader: Reader, layer_type: str) -> Value | None:
+def _rotated_width(reader: Reader, dim: Value, fraction: Value | None, scaling: str) -> Value | None:
+    if not fraction and scaling == "none":
+        fraction = reader.special("unscaled_rotary_factor", NUMBER)
+    if not fraction or fraction.value == 1:
+        return reader.special("rotary_dim", COUNT)
+    if scaling == "none" and not reader.has("partial"):
+        reader.note_ignored(fraction)
+        return None
+    width = derived(int(dim.value * fraction.value), "⌊{} × {}⌋", dim, fraction)
+    if not width.value:
+        raise InputError(tr("No column is rotated: {source} is 0.", source=width.source))
+    return width
+
+
+def _layer_setting(reader: Reader, layer_type: str, setting: str, kind: Kind) -> Value | None:
     """Gemma 4, once saved again, keeps its global layers' width under their numbers."""
     overrides = reader.config.child("per_layer_config")
     numbers = {str(number) for number, name in enumerate(_layers(reader)) if name == layer_type}
     keys = (key for key in overrides.data if (key.lstrip("0") or "0") in numbers)
-    return next(filter(None, (overrides.child(key).get("head_dim", COUNT) for key in keys)), None)
+    return next(filter(None, (overrides.child(key).get(setting, kind) for key in keys)), reader.get(setting, kind))
 
 
 def _logit_scale(reader: Reader, block: Block, parameters: dict[str, Value]) -> Value:
@@ -100,8 +167,11 @@ def _logit_scale(reader: Reader, block: Block, parameters: dict[str, Value]) -> 
         return multiplier
     if scalar := reader.special("query_pre_attn_scalar", POSITIVE):
         return derived(scalar.value**-0.5, "1 / √{}", scalar)
-    mscale, factor = block.get("mscale_all_dim", NUMBER), parameters.get("factor")
-    if mscale and mscale.value and factor and (reader.has("mscale") or not reader.model.familiar):
+    if extra := reader.special("qk_scale_factor", POSITIVE):
+        return derived(extra.value * parameters["dim"].value ** -0.5, "{} / √dim", extra)
+    factor = parameters.get("factor")
+    mscale = block.get("mscale_all_dim", NUMBER) if factor and reader.has("mscale") else None
+    if factor and mscale and mscale.value:
         gain = yarn_gain(factor.value, mscale.value) ** 2
         reader.note(mark("{key} multiplies every attention score by {gain}."), key=mscale.source, gain=f"{gain:.4f}")
         scale = derived(gain * parameters["dim"].value ** -0.5, "(1 + 0.1 {} ln factor)² / √dim", mscale)

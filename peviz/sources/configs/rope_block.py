@@ -1,10 +1,12 @@
 """Finds the RoPE settings of one layer type, which a config may spell in the old way, the new way or both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from peviz.errors import InputError
 from peviz.i18n import mark, tr
 from peviz.sources.configs.reading import Kind, Reader, Section, Value, missing
+
+_MAX_UNREAD = 8
 
 
 @dataclass(frozen=True)
@@ -12,12 +14,20 @@ class Block:
     # The first section that holds a key wins.
     sections: tuple[Section, ...]
     per_layer_type: bool = False
+    _asked: set[str] = field(default_factory=set)
 
     def get(self, key: str, kind: Kind) -> Value | None:
+        self._asked.add(key)
         return next(filter(None, (section.get(key, kind) for section in self.sections)), None)
 
     def require(self, key: str, kind: Kind) -> Value:
         return self.get(key, kind) or missing(self.sections[0].path + key)
+
+    def unread(self) -> list[Value]:
+        """What the config states here and nothing has asked for."""
+        stated = [(section, key) for section in self.sections if section.how == "read" for key in section.data]
+        keys = [section.path + key[:40] for section, key in stated if key not in self._asked and section.data[key]]
+        return [Value(None, "read", key) for key in keys[:_MAX_UNREAD]]
 
 
 def stated_layer_types(config: Section) -> list[str]:
@@ -53,6 +63,10 @@ def inner_or_outer(reader: Reader, block: Block, setting: str, kind: Kind) -> Va
     """A setting that older files keep at the top level. The block's wins."""
     inner = block.get(setting, kind)
     found = inner or reader.get(setting, kind)
+    sections = (*block.sections, reader.config)
+    null = next((section.path + setting for section in sections if section.data.get(setting, 0) is None), None)
+    if setting == "rope_theta" and null and not (found and found.how == "read"):
+        raise InputError(tr("The config's {key} is null, which some models take to mean no RoPE at all.", key=null))
     outer = reader.stated(setting, kind) or (None if block.per_layer_type else reader.config.get(setting, kind))
     if outer and (not found or outer.value != found.value):
         reader.note_ignored(outer)

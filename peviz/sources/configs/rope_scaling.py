@@ -5,7 +5,7 @@ from dataclasses import replace
 from peviz.errors import InputError
 from peviz.i18n import mark, tr
 from peviz.schemes.rope import yarn_gain
-from peviz.sources.configs.reading import COUNT, FLAG, LIST, NUMBER, POSITIVE, TEXT, Reader, Value, derived
+from peviz.sources.configs.reading import COUNT, FLAG, NUMBER, NUMBERS, POSITIVE, TEXT, Reader, Value, derived
 from peviz.sources.configs.rope_block import Block
 
 _SCALINGS = {"default": "none", "mrope": "none"} | {
@@ -14,7 +14,7 @@ _SCALINGS = {"default": "none", "mrope": "none"} | {
 
 
 def scaling_type(reader: Reader, block: Block) -> Value:
-    named, older = block.get("rope_type", TEXT), block.get("type", TEXT)
+    named, older = block.get("rope_type", TEXT), block.get("type", TEXT) if reader.keys("type") else None
     found = named or older or Value("default", "default" if reader.model.familiar else "derived")
     if reader.has("longrope_aliases") and found.value in ("su", "yarn"):
         reader.note(mark("This model type takes the scaling type “{name}” to mean LongRoPE."), name=found.value)
@@ -29,7 +29,6 @@ def scaling_type(reader: Reader, block: Block) -> Value:
 
 def scaling_parameters(reader: Reader, block: Block, scaling: str, context: Value) -> dict[str, Value]:
     if scaling == "none":
-        reader.note_ignored(block.get("factor", NUMBER))
         return {"trained_length": context}
     if scaling == "proportional":
         return {"trained_length": context, "factor": block.get("factor", POSITIVE) or Value(1.0)}
@@ -48,8 +47,8 @@ def scaling_parameters(reader: Reader, block: Block, scaling: str, context: Valu
     if scaling == "yarn":
         parameters |= _yarn_ramp(reader, block)
     else:
-        parameters |= {key: block.require(key, LIST) for key in ("short_factor", "long_factor")}
-    return parameters | {"attention_factor": _attention_factor(block, scaling, factor)}
+        parameters |= {key: block.require(key, NUMBERS) for key in ("short_factor", "long_factor")}
+    return parameters | {"attention_factor": _attention_factor(reader, block, scaling, factor)}
 
 
 def _times(length: Value, factor: Value) -> Value:
@@ -58,18 +57,16 @@ def _times(length: Value, factor: Value) -> Value:
 
 def _stretched(reader: Reader, block: Block, scaling: str, context: Value) -> dict[str, Value]:
     factor = block.require("factor", POSITIVE)
-    original = block.get("original_max_position_embeddings", COUNT)
     if scaling == "dynamic":
-        reader.note_ignored(original)
         reader.note(mark("Dynamic scaling changes nothing up to {length} positions."), length=f"{context.value:,}")
         return {"factor": factor, "trained_length": context, "target_length": _times(context, factor)}
-    # Publishers put the length before scaling (Vicuna) or after it (Gemma 3) into the same key.
-    if original:
+    if original := block.get("original_max_position_embeddings", COUNT):
         return {"factor": factor, "trained_length": original, "target_length": _times(original, factor)}
+    # Publishers put the length before scaling (Vicuna) or after it (Gemma 3) into the same key.
+    reader.note(mark("The config does not say how long the context was before linear scaling."))
     if reader.has("context_is_scaled") and context.value >= 2 * factor.value:
-        trained = derived(round(context.value / factor.value), "{} / {}", context, factor)
+        trained = replace(derived(round(context.value / factor.value), "{} / {}", context, factor), how="assumed")
         return {"factor": factor, "trained_length": trained, "target_length": context}
-    reader.note(mark("The config does not say whether its context length is from before or after linear scaling."))
     trained = replace(context, how="assumed")
     return {"factor": factor, "trained_length": trained, "target_length": _times(trained, factor)}
 
@@ -93,11 +90,20 @@ def _yarn_ramp(reader: Reader, block: Block) -> dict[str, Value]:
     return parameters
 
 
-def _attention_factor(block: Block, scaling: str, factor: Value) -> Value:
+def _attention_factor(reader: Reader, block: Block, scaling: str, factor: Value) -> Value:
+    if reader.has("long_mscale"):
+        short, long = block.require("short_mscale", POSITIVE), block.require("long_mscale", POSITIVE)
+        # transformers keeps this type on its short factors at every length.
+        reader.doubt("long_factor", "scaling")
+        if short.value != long.value:
+            reader.doubt(short.source, "attention_factor")
+        return long
     if stated := block.get("attention_factor", POSITIVE):
         return stated
     if scaling == "longrope":
         return Value(0.0, "derived", "√(1 + ln factor / ln trained_length)")
+    if reader.has("old_yarn_has_no_gain") and reader.config.child("rope_scaling").data:
+        return Value(1.0)
     rotated, whole = block.get("mscale", NUMBER), block.get("mscale_all_dim", NUMBER)
     if rotated and whole and rotated.value and whole.value:
         ratio = yarn_gain(factor.value, rotated.value) / yarn_gain(factor.value, whole.value)

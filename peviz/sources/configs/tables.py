@@ -22,6 +22,8 @@ def learned(reader: Reader) -> Resolved:
     if length.value < 1:
         raise InputError(tr("The config leaves no positions: {source} is below 1.", source=length.source))
     reader.record("reserved_rows", reserved)
+    if reader.has("also_bias"):
+        reader.note(mark("This model also adds a learned bias for each offset to its attention scores."))
     _note_embedding_scale(reader)
     return reader.finish(None, length, reserved_rows=reserved.value)
 
