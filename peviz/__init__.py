@@ -1,7 +1,24 @@
 """See how Transformers encode position. Importing this loads neither Qt nor matplotlib."""
 
+from peviz.api import diff, identify, report, save, show
 from peviz.errors import InputError
 from peviz.schemes import T5, Alibi, Learned, Rope, Sinusoidal, Sinusoidal2D
+from peviz.sources.opening import load
+from peviz.version import __version__
 
-__version__ = "0.1.0"
-__all__ = ["T5", "Alibi", "InputError", "Learned", "Rope", "Sinusoidal", "Sinusoidal2D"]
+__all__ = [
+    "T5",
+    "Alibi",
+    "InputError",
+    "Learned",
+    "Rope",
+    "Sinusoidal",
+    "Sinusoidal2D",
+    "__version__",
+    "diff",
+    "identify",
+    "load",
+    "report",
+    "save",
+    "show",
+]

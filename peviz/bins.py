@@ -19,12 +19,12 @@ class Bins:
     step: int = 1
 
     @classmethod
-    def covering(cls, low: float, high: float, total: int, pixels: float, group: int = 1) -> "Bins":
+    def covering(cls, low: float, high: float, total: int, pixels: float, group: int = 1, step: int = 0) -> "Bins":
         """The finest runs, each at least a pixel wide, over the visible cells. Cell i spans i to i + 1.
 
         Runs start at multiples of their size, so the picture does not shimmer while it is panned.
         """
-        step = max(math.ceil((high - low) / max(pixels, 1) - 1e-9), 1)
+        step = step or max(math.ceil((high - low) / max(pixels, 1) - 1e-9), 1)
         if step > 1:
             step += -step % group
         start = min(max(math.floor(low / step), 0) * step, total)
@@ -49,6 +49,13 @@ class Bins:
     @property
     def centres(self) -> Array:
         return self.starts + (self.sizes - 1) / 2
+
+    def even_parts(self) -> list[tuple[slice, "Bins"]]:
+        """The whole runs, then the shorter last one, each with its place among all the runs."""
+        whole, rest = divmod(self.cells, self.step)
+        end = self.stop - rest
+        parts = [(slice(whole), Bins(self.start, end, self.step)), (slice(whole, None), Bins(end, self.stop, rest))]
+        return [(place, part) for place, part in parts if part.cells]
 
     def sample(self, each: int) -> Array:
         """`each` cells of every run, at seeded random places: even spacing would turn fast waves into slow ones."""

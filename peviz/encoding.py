@@ -7,7 +7,7 @@ from typing import Any
 from peviz.errors import InputError, NoMeaningError
 from peviz.i18n import mark, tr
 from peviz.params import Declared, param, specs
-from peviz.schemes import MAX_LENGTH, SCHEMES, Bias, Scheme, Sinusoidal, Vectors
+from peviz.schemes import MAX_LENGTH, SCHEMES, Additive, Bias, Scheme, Sinusoidal, Vectors
 from peviz.schemes.base import LENGTH
 from peviz.schemes.rounding import rounded_rows
 from peviz.schemes.rows import Rows
@@ -72,6 +72,17 @@ class Origin:
     # Set where a workspace's source no longer matches it.
     stale: Note | None = None
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} · {self.part}" if self.part and len(self.parts) > 1 else self.name
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user should know before trusting the numbers."""
+        assumed = ", ".join(fact.name for fact in self.facts if fact.how == "assumed")
+        guesses = [tr("Assumed, as the source does not say: {names}.", names=assumed)] if assumed else []
+        return [str(note) for note in (self.stale, *self.notes) if note] + guesses
+
 
 @dataclass(frozen=True)
 class Encoding(Declared):
@@ -110,11 +121,11 @@ class Encoding(Declared):
     @property
     def rows(self) -> Rows:
         """The table as shown, simulated rounding included."""
-        return _rows(self._vectors, self.length, self.precision, self.round)
+        return _rows(self.vectors, self.length, self.precision, self.round)
 
     @property
     def exact_rows(self) -> Rows:
-        return _rows(self._vectors, self.length, "exact", "")
+        return _rows(self.vectors, self.length, "exact", "")
 
     @property
     def waves(self) -> Waves | None:
@@ -128,7 +139,23 @@ class Encoding(Declared):
         return self.scheme.columns if isinstance(self.scheme, Bias) else self.exact_rows.dim
 
     @property
-    def _vectors(self) -> Vectors:
+    def nature(self) -> str:
+        """What its numbers are. Only encodings of one nature can be compared."""
+        return "vectors" if not isinstance(self.scheme, Bias) else "bias" if self.scheme.is_bias else "buckets"
+
+    @property
+    def is_table(self) -> bool:
+        """Whether its vectors are stored numbers."""
+        return isinstance(self.scheme, Additive) and self.scheme.stored is not None
+
+    @property
+    def edited(self) -> bool:
+        """Whether a parameter no longer has the value that its source gave it."""
+        facts = self.origin.facts if self.origin else ()
+        return any(fact.name in specs(self.scheme) and fact.value != self.value(fact.name) for fact in facts)
+
+    @property
+    def vectors(self) -> Vectors:
         if not isinstance(self.scheme, Vectors):
             raise NoMeaningError(tr("This scheme adds a bias to attention scores, so positions have no vectors."))
         return self.scheme

@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class NoMeaningError(InputError):
     """A view or an analysis has no meaning for this encoding. The message says why."""
+
+
+class SourceLostError(InputError):
+    """A workspace needs a table whose file has moved or changed. The user can point to it."""

@@ -63,6 +63,11 @@ def tr(text: str, /, **values: object) -> str:
     return translated.format(**values) if values else translated
 
 
+def sentences(*parts: str) -> str:
+    """Join those that are not empty. Chinese puts no space after a full stop."""
+    return " ".join(filter(None, parts)).replace("。 ", "。")
+
+
 def mark(text: str) -> str:
     """Mark text that `tr` translates later, so that the test for missing translations finds it."""
     return text

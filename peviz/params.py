@@ -54,15 +54,18 @@ class Spec:
         return self._number(value)
 
     def parse(self, text: str) -> Any:
+        return self.check(self.read(text))
+
+    def read(self, text: str) -> Any:
+        """Text as a value, not yet checked against the limits."""
         if isinstance(self.default, str):
-            return self.check(text.lower() if self.choices else text)
+            return text.lower() if self.choices else text
         if self.zero and text.strip() == tr(self.zero):
-            return self.check(0)
+            return 0
         try:
-            value = parse_numbers(text) if isinstance(self.default, tuple) else parse_number(text)
+            return parse_numbers(text) if isinstance(self.default, tuple) else parse_number(text)
         except InputError as error:
             raise InputError(f"{tr(self.label)}: {error}") from None
-        return self.check(value)
 
     def format(self, value: Any) -> str:
         if self.choices:
@@ -108,7 +111,7 @@ def param(default: T, label: str, help: str, **rules: Any) -> T:
 
 def specs(owner: Any) -> dict[str, Spec]:
     """The declared parameters of a dataclass or of one of its instances."""
-    return _specs(owner if isinstance(owner, type) else type(owner))  # type: ignore[arg-type]
+    return _specs(owner if isinstance(owner, type) else type(owner))
 
 
 @cache

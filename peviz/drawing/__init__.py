@@ -1,0 +1,1 @@
+"""Lays a Figure out on a page, once, as plain shapes that the window and the export both paint."""

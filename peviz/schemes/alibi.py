@@ -8,7 +8,8 @@ import numpy as np
 from peviz.bins import Array
 from peviz.i18n import mark
 from peviz.params import param
-from peviz.schemes.base import Bias, heads_param
+from peviz.schemes.bias import Bias
+from peviz.schemes.rows import ALL, Columns
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Alibi(Bias):
     kind: ClassVar = "alibi"
     label: ClassVar = mark("ALiBi")
 
-    heads: int = heads_param(8)
+    heads: int = param(8, mark("Heads"), mark("How many attention heads there are."), low=1, high=1024, basic=True)
     bias_max: float = param(
         8.0, mark("Bias max"), mark("The gentlest slope is 2 to the power of minus this."), low=1e-3, high=64
     )
@@ -39,8 +40,8 @@ class Alibi(Bias):
     def reach(self) -> int:
         return 0
 
-    def values(self, offsets: Array) -> Array:
-        return np.outer(offsets, self.multiplier * self.slopes())
+    def values(self, offsets: Array, heads: Columns = ALL) -> Array:
+        return np.outer(offsets, self.multiplier * self.slopes()[heads])
 
     def formula(self) -> list[tuple[str, ...]]:
         factor = "" if self.multiplier == 1 else f"{self.multiplier:.4g} "

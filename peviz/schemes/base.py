@@ -1,4 +1,4 @@
-"""What every scheme has, and the three families that plots and analyses ask about."""
+"""What every scheme has, and the families of those that give each position a vector."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -31,10 +31,6 @@ def base_param() -> float:
     return param(10_000.0, mark("Base"), help, low=1, above_low=True, high=1e12, basic=True)
 
 
-def heads_param(default: int) -> int:
-    return param(default, mark("Heads"), mark("How many attention heads there are."), low=1, high=1024, basic=True)
-
-
 @dataclass(frozen=True)
 class Scheme(Declared, ABC):
     # `name` is the value of --scheme and the saved form; `kind` is what reports call it.
@@ -51,6 +47,11 @@ class Scheme(Declared, ABC):
     @property
     def grid(self) -> tuple[int, int] | None:
         """(rows, columns) where positions are image patches, row by row."""
+        return None
+
+    @property
+    def reserved(self) -> Array | None:
+        """Stored rows that stand for no position."""
         return None
 
     @property
@@ -150,61 +151,16 @@ class Rotary(Vectors):
         """Turn each row of `vectors` as a query or key at its position, attention factor included."""
         places = self.check_positions(positions).ravel()
         waves = self.rows(length or int(places.max(initial=0)) + 1)
-        turned = np.array(vectors, np.float64, ndmin=2)
-        if turned.shape != (len(places), waves.dim):
+        given = np.array(vectors, np.float64, ndmin=2)
+        if given.shape != (len(places), waves.dim):
             raise InputError(tr("Expected one vector of {dim:,} numbers for each position.", dim=waves.dim))
-        pairs = turned[:, waves.cosines] + 1j * turned[:, waves.sines]
-        pairs *= waves.scale * np.exp(1j * np.outer(places, waves.frequencies))
-        turned[:, waves.cosines], turned[:, waves.sines] = pairs.real, pairs.imag
+        return self.turn(given, waves.at(places))
+
+    def turn(self, vectors: Array, turns: Array) -> Array:
+        """Turn each vector by the cosines and sines in the matching row of the table."""
+        waves = self.rows(1)
+        x, y = waves.cosines, waves.sines
+        pairs = (vectors[:, x] + 1j * vectors[:, y]) * (turns[:, x] + 1j * turns[:, y])
+        turned = vectors.copy()
+        turned[:, x], turned[:, y] = pairs.real, pairs.imag
         return turned
-
-
-@dataclass(frozen=True)
-class Bias(Scheme):
-    """A number for each head and offset (key - query) is added to the attention score."""
-
-    @abstractmethod
-    def values(self, offsets: Array) -> Array:
-        """(offsets, columns): the bias of each head, unless `is_bias` says that it is something else."""
-
-    @property
-    @abstractmethod
-    def causal(self) -> bool:
-        """Whether a query sees no key after it."""
-
-    @property
-    @abstractmethod
-    def reach(self) -> int:
-        """Beyond this distance the values are linear in the offset, which gives their means a closed form."""
-
-    @property
-    def is_bias(self) -> bool:
-        return True
-
-    @property
-    def value_label(self) -> str:
-        return tr("bias")
-
-    @property
-    def columns(self) -> int:
-        return int(self.values(np.zeros(1, np.int64)).shape[1])
-
-    def pair_facts(self, offset: int) -> dict[str, Any]:
-        """What a report says of one offset beyond its bias."""
-        return {}
-
-    def visible(self, offsets: Array) -> Array:
-        """`values`, with NaN for keys that the query cannot see."""
-        values = self.values(offsets)
-        return np.where((offsets > 0)[:, None], np.nan, values) if self.causal else values
-
-    def run_means(self, low: Array, high: Array) -> Array:
-        """The mean of the visible values over each run of offsets low..high-1."""
-        if self.causal:
-            low, high = np.minimum(low, 1), np.minimum(high, 1)
-        reach = self.reach
-        near = np.cumsum(self.values(np.arange(-reach - 1, reach + 1)), axis=0)
-        total = near[np.clip(high, -reach, reach + 1) + reach] - near[np.clip(low, -reach, reach + 1) + reach]
-        for first, end in ((low, np.minimum(high, -reach)), (np.maximum(low, reach + 1), high)):
-            total += np.maximum(end - first, 0)[:, None] * (self.values(first) + self.values(end - 1)) / 2
-        return total / np.where(high > low, high - low, np.nan)[:, None]

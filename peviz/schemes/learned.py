@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from peviz.bins import Array
 from peviz.errors import InputError
 from peviz.i18n import mark, tr
 from peviz.params import param
@@ -51,6 +52,10 @@ class Learned(Additive):
     @property
     def grid(self) -> tuple[int, int] | None:
         return (-(-self.max_length // self.grid_width), self.grid_width) if self.grid_width else None
+
+    @property
+    def reserved(self) -> Array | None:
+        return self.weights.values[: self.reserved_rows] if self.reserved_rows else None
 
     def rows(self, length: int) -> Rows:
         return StoredRows(self.weights, self.reserved_rows)

@@ -37,7 +37,8 @@ def check_shape(shape: tuple[int, ...]) -> None:
 class Stored:
     """A read-only 2-D array of finite numbers. Two are equal when their numbers are."""
 
-    def __init__(self, values: ArrayLike) -> None:
+    def __init__(self, values: ArrayLike, dtype: str = "") -> None:
+        """`dtype` names the type that the values first had, if they have been widened since."""
         try:
             array = np.asarray(values)
         except ValueError as error:
@@ -45,7 +46,7 @@ class Stored:
         if array.dtype.kind not in "iuf" and array.dtype.name != "bfloat16":
             raise InputError(tr("This is not a table of numbers: {reason}", reason=f"dtype {array.dtype.name}"))
         check_shape(array.shape)
-        self.dtype: str = array.dtype.name
+        self.dtype: str = dtype or array.dtype.name
         narrow = self.dtype in ("float32", "float16", "bfloat16")
         self.values: Array = np.array(array, np.float32 if narrow else np.float64, order="C")
         self.values.setflags(write=False)

@@ -10,7 +10,8 @@ from peviz.bins import Array
 from peviz.errors import InputError
 from peviz.i18n import mark, tr
 from peviz.params import param
-from peviz.schemes.base import Bias
+from peviz.schemes.bias import Bias
+from peviz.schemes.rows import ALL, Columns
 from peviz.schemes.stored import Stored
 
 
@@ -78,9 +79,9 @@ class T5(Bias):
         far = np.minimum(exact + (steps + 1e-9).astype(np.int64), side - 1)
         return np.where(distance < exact, distance, far) + (0 if self.causal else side * (offsets > 0))
 
-    def values(self, offsets: Array) -> Array:
+    def values(self, offsets: Array, heads: Columns = ALL) -> Array:
         buckets = self.bucket(offsets)
-        return (self.weights.values[buckets] if self.weights else buckets[:, None]).astype(np.float64)
+        return (self.weights.values[:, heads][buckets] if self.weights else buckets[:, None]).astype(np.float64)
 
     def pair_facts(self, offset: int) -> dict[str, Any]:
         return {"bucket": int(self.bucket(np.array(offset)))}

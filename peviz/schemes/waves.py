@@ -40,10 +40,16 @@ def wave_sum(frequencies: Array, weights: Array, start: int, stop: int) -> Itera
     work.spend(count * (4 + pairs * 0.07) + math.isqrt(count) * pairs * 8)
     side = min(math.isqrt(count - 1) + 1, 512, max((1 << 18) // pairs, 64))
     fine = phasors(-frequencies, 0, 1, side).view(np.float64).T
-    coarse = phasors(frequencies, 0, side, side)
+    coarse = phasors(frequencies, 0, side, min(side, -(-count // side)))
     for low, high in work.chunks(start, stop, side * side):
         turned = coarse[: -((low - high) // side)] * (weights * np.exp(1j * low * frequencies))
         yield low, (turned.view(np.float64) @ fine).ravel()[: high - low]
+
+
+def spaced_sum(frequencies: Array, weights: Array, first: float, step: int, count: int) -> Array:
+    """Re Σ weight·e^{ipw} at p = first, first + step, ..."""
+    sums = wave_sum(frequencies * step, weights * np.exp(1j * first * frequencies), 0, count)
+    return np.concatenate([values for _, values in sums])
 
 
 def fade(frequencies: Array, count: int) -> Array:
@@ -137,14 +143,12 @@ class Waves(Rows):
         result = np.zeros((rows.count, columns.count))
         if not result.size:
             return result
-        whole = rows.cells // rows.step
-        if whole:
-            result[:whole] = self._run_means(rows.start, rows.step, whole, columns)
-        if whole < rows.count:
-            result[whole:] = self._run_means(rows.start + whole * rows.step, rows.cells % rows.step, 1, columns)
+        for place, part in rows.even_parts():
+            result[place] = self._even_means(part, columns)
         return result
 
-    def _run_means(self, start: int, step: int, count: int, columns: Bins) -> Array:
+    def _even_means(self, rows: Bins, columns: Bins) -> Array:
+        start, step, count = rows.start, rows.step, rows.count
         padded = np.arange(columns.start, columns.start + columns.count * columns.step)
         chosen = np.minimum(padded, columns.stop - 1)
         first, last = self.pair_of[chosen].min(), self.pair_of[chosen].max()
@@ -162,11 +166,26 @@ class Waves(Rows):
 
     def dots(self, vector: Array, start: int, stop: int) -> Iterator[tuple[int, Array]]:
         """The dot product of `vector` with every row from start to stop."""
-        weights = np.zeros(len(self.frequencies), np.complex128)
-        live = self.weights != 0
-        np.add.at(weights, self.pair_of[live], (self.weights * vector)[live])
-        for low, values in wave_sum(self.frequencies, weights, start + self.start, stop + self.start):
+        for low, values in wave_sum(*self._mixture(vector), start + self.start, stop + self.start):
             yield low - self.start, values
+
+    def mean_dots(self, vector: Array, runs: Bins) -> Array:
+        """The mean of `dots` over each run, in closed form."""
+        frequencies, weights = self._mixture(vector)
+        result = np.empty(runs.count)
+        for place, part in runs.even_parts():
+            centre = part.start + self.start + (part.step - 1) / 2
+            result[place] = spaced_sum(
+                frequencies, weights * fade(frequencies, part.step), centre, part.step, part.count
+            )
+        return result
+
+    def _mixture(self, vector: Array) -> tuple[Array, Array]:
+        """The frequencies and weights of the waves that `vector` picks out."""
+        weights = np.zeros(len(self.frequencies), np.complex128)
+        np.add.at(weights, self.pair_of, self.weights * vector)
+        used = weights != 0
+        return self.frequencies[used], weights[used]
 
     def _by_column(self, for_sines: Array, for_cosines: Array) -> Array:
         # The spare last entry takes the writes to column -1.

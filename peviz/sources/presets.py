@@ -27,6 +27,10 @@ def presets() -> dict[str, str]:
     return plain | {name: model["label"] for name, model in _models().items()}
 
 
+def plain_preset_of(encoding: Encoding) -> str | None:
+    return next((name for name in _PLAIN if encoding == _plain(name)), None)
+
+
 def open_preset(name: str, part: str | None = None) -> Encoding:
     # Imported here, because the presets are listed at launch.
     from peviz.sources.configs import choose_part, resolve_config
@@ -35,8 +39,7 @@ def open_preset(name: str, part: str | None = None) -> Encoding:
         raise InputError(tr("Unknown preset “{name}”. Choose from: {names}.", name=name, names=", ".join(presets())))
     if name in _PLAIN:
         choose_part([""], part)
-        _, length, dim = _PLAIN[name]
-        return Encoding(Sinusoidal(dim), length)
+        return _plain(name)
     # A learned table needs a checkpoint, so such a part is not on offer.
     parts = {key: found for key, found in resolve_config(_models()[name]["config"]).items() if found.scheme}
     part = choose_part(list(parts), part)
@@ -45,6 +48,12 @@ def open_preset(name: str, part: str | None = None) -> Encoding:
     offered = tuple(filter(None, parts))
     origin = Origin(presets()[name], "preset", name, part, offered, facts=chosen.facts, notes=chosen.notes)
     return Encoding(chosen.scheme, chosen.length, origin)
+
+
+@cache
+def _plain(name: str) -> Encoding:
+    _, length, dim = _PLAIN[name]
+    return Encoding(Sinusoidal(dim), length)
 
 
 @cache

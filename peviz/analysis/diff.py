@@ -1,0 +1,194 @@
+"""Whether two encodings are the same and, in one sentence, how they differ."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from peviz.analysis.cell_diff import Cell, CellDiff, Side, cell_diff, resemblance
+from peviz.analysis.identify import identify
+from peviz.analysis.precision import damage
+from peviz.analysis.tolerance import storage
+from peviz.bins import Array
+from peviz.encoding import Encoding
+from peviz.i18n import sentences, tr
+from peviz.numerals import rounded
+from peviz.params import specs
+from peviz.schemes import Bias, Rotary
+
+
+@dataclass(frozen=True)
+class Diff:
+    same: bool
+    summary: str
+    # By name: its label, and its value on each side as text.
+    parameters: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+    # The second side's frequency over the first's for each pair, and the pairs that differ.
+    ratios: Array | None = None
+    differing_pairs: list[int] | None = None
+    cells: CellDiff | None = None
+    part: str | None = None
+
+    def of_part(self, part: str) -> "Diff":
+        return replace(self, part=part)
+
+    def details(self) -> list[tuple[str, str]]:
+        lines = [(label, f"{first} → {second}") for label, first, second in self.parameters.values()]
+        if self.cells and self.cells.first and self.cells.worst and not self.same:
+            lines += [
+                (tr("First differing cell"), self._cell_text(self.cells.first)),
+                (tr("Worst cell"), self._cell_text(self.cells.worst)),
+            ]
+            if self.cells.compared < self.cells.shape[0]:
+                lines.append((tr("Cells searched"), tr("positions 0 to {last:,}", last=self.cells.compared - 1)))
+        return lines
+
+    def as_json(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"same": self.same, "summary": self.summary, "part": self.part}
+        result["parameters"] = {name: [first, second] for name, (_, first, second) in self.parameters.items()}
+        if self.ratios is not None:
+            result |= {"differing_pairs": self.differing_pairs, "ratios": self.ratios.tolist()}
+        if cells := self.cells:
+            result |= {"overlap": list(cells.shape), "rows_compared": cells.compared, "largest_gap": cells.largest}
+            result |= {
+                f"{name}_cell": cell and vars(cell) for name, cell in (("first", cells.first), ("worst", cells.worst))
+            }
+        return result
+
+    def _cell_text(self, cell: Cell) -> str:
+        values = {
+            "row": cell.row,
+            "column": cell.column,
+            "first": rounded(cell.first, 6),
+            "second": rounded(cell.second, 6),
+        }
+        if self.cells and isinstance(self.cells.sides[0].encoding.scheme, Bias):
+            return tr("offset {row:,}, head {column}: {first} → {second}", **values)
+        return tr("position {row:,}, dimension {column}: {first} → {second}", **values)
+
+
+def diff(first: Encoding, second: Encoding) -> Diff:
+    parameters = differing_parameters(_as_formula(first), _as_formula(second))
+    if first.nature != second.nature:
+        return Diff(False, tr("These are different kinds of encoding, with no numbers in common."), parameters)
+    ratios, pairs = _compare_frequencies(first, second)
+    # A dump of frequencies says nothing of pairing or of the attention factor.
+    if ratios is not None and any(side.scheme.stored and side.waves for side in (first, second)):
+        summary = _pairs_sentence(ratios, pairs) if pairs else tr("The frequencies are the same.")
+        return Diff(not pairs, sentences(summary, _pair_overlap(first, second)), {}, ratios, pairs)
+    cells = cell_diff(first, second)
+    same, summary = _verdict(first, second, cells, ratios, pairs)
+    fits = [identify(side) for side in (first, second)] if not same else []
+    notes = [_overlap(first, second), *(text for fit in fits if fit for text in fit.mistakes)]
+    return Diff(same, sentences(summary, *notes), parameters, ratios, [] if same and pairs else pairs, cells)
+
+
+def differing_parameters(first: Encoding, second: Encoding) -> dict[str, tuple[str, str, str]]:
+    found = {}
+    if type(first.scheme) is not type(second.scheme):
+        found["scheme"] = (tr("Scheme"), tr(first.scheme.label), tr(second.scheme.label))
+    for one, other in ((first.scheme, second.scheme), (first, second)):
+        for name, spec in specs(one).items():
+            if name in specs(other) and spec.applies(one) and spec.applies(other):
+                values = getattr(one, name), getattr(other, name)
+                if values[0] != values[1]:
+                    found[name] = (tr(spec.label), *(_shortened(spec.format(value)) for value in values))  # type: ignore[assignment]
+    return found
+
+
+def _verdict(
+    first: Encoding, second: Encoding, cells: CellDiff, ratios: Array | None, pairs: list[int] | None
+) -> tuple[bool, str]:
+    formulas = not (first.scheme.stored or second.scheme.stored)
+    if first.scheme == second.scheme and (first.precision, first.round) != (second.precision, second.round):
+        narrow = second if second.precision != "exact" else first
+        found = damage(narrow)
+        if cells.differing or found.collision or found.overflow is not None:
+            return False, sentences(tr("Rounding to {type} changes the values.", type=narrow.precision), found.summary)
+    if not cells.differing and not (formulas and pairs):
+        one, other = first.scheme, second.scheme
+        if isinstance(one, Rotary) and isinstance(other, Rotary):
+            scales = one.softmax_scale(), other.softmax_scale()
+            if not math.isclose(*scales, rel_tol=1e-6):
+                factor = rounded(scales[1] / scales[0], 6)
+                return False, tr("The same rotation, but attention scores are multiplied by {factor}.", factor=factor)
+        if cells.largest > 1e-7:
+            return True, tr("The same, up to rounding: the largest gap is {gap}.", gap=rounded(cells.largest, 2))
+        return True, tr("The same.")
+    likeness = None if (formulas and pairs) or isinstance(first.scheme, Bias) else resemblance(*cells.sides)
+    match likeness:
+        case ("order", _) if ratios is not None:
+            return False, tr("The same values, with sines and cosines grouped differently.")
+        case ("order", _):
+            return False, tr("The same values, with the columns in another order.")
+        case ("shift", shift) if abs(shift) == 1:
+            return False, tr("The same table, shifted by 1 position.")
+        case ("shift", shift):
+            return False, tr("The same table, shifted by {count:,} positions.", count=int(abs(shift)))
+        case ("scale", times):
+            return False, tr("The same table, multiplied by {factor}.", factor=rounded(times, 6))
+    if ratios is not None and pairs:
+        return False, _pairs_sentence(ratios, pairs)
+    total = cells.compared * cells.shape[1]
+    return False, tr("{count:,} of {total:,} cells differ.", count=cells.differing, total=total)
+
+
+def _compare_frequencies(first: Encoding, second: Encoding) -> tuple[Array | None, list[int] | None]:
+    waves = [Side(side).waves for side in (first, second)]
+    # Waves that each have a single column form no pairs to line up.
+    if not (waves[0] and waves[1]) or any(len(side.lone) > 1 for side in waves if side):
+        return None, None
+    count = min(len(waves[0].frequencies), len(waves[1].frequencies))
+    one, other = waves[0].frequencies[:count], waves[1].frequencies[:count]
+    slack = 1e-12 * one
+    for side, frequencies in ((first, one), (second, other)):
+        if side.scheme.stored:
+            # Libraries compute their frequencies in float32, to about 2e-6.
+            slack = slack + 2e-6 * frequencies + (storage(side.scheme.stored).slack(frequencies) if side.waves else 0)
+    ratios = np.where(one == other, 1, other / np.where(one > 0, one, np.nan))
+    return ratios, np.flatnonzero(np.abs(one - other) > slack).tolist()
+
+
+def _pairs_sentence(ratios: Array, pairs: list[int] | None) -> str:
+    changed = ratios[pairs][ratios[pairs] > 0]
+    counts = {"count": len(pairs or ()), "total": len(ratios)}
+    if not len(changed):
+        return tr("{count:,} of {total:,} pairs differ.", **counts)
+    factors = np.sort(np.maximum(changed, 1 / changed))
+    alike = np.searchsorted(factors, factors * (1 + 4e-6)) - np.arange(len(factors))
+    if alike.max() > 1:
+        factor = rounded(float(factors[alike.argmax() + alike.max() // 2]), 5)
+        return tr(
+            "{count:,} of {total:,} pairs differ, {alike:,} by exactly {factor}×.",
+            alike=int(alike.max()),
+            factor=factor,
+            **counts,
+        )
+    return tr(
+        "{count:,} of {total:,} pairs differ, by up to {factor}×.", factor=rounded(float(factors[-1]), 7), **counts
+    )
+
+
+def _overlap(first: Encoding, second: Encoding) -> str:
+    if (first.length, first.dim) == (second.length, second.dim):
+        return ""
+    one, other = (f"{side.length:,} × {side.dim:,}" for side in (first, second))
+    return tr("The shapes differ ({first} and {second}), so only their overlap is compared.", first=one, second=other)
+
+
+def _pair_overlap(first: Encoding, second: Encoding) -> str:
+    one, other = (len(waves.frequencies) for side in (first, second) if (waves := Side(side).waves))
+    message = tr(
+        "They have {first:,} and {second:,} pairs, so only their overlap is compared.", first=one, second=other
+    )
+    return message if one != other else ""
+
+
+def _as_formula(encoding: Encoding) -> Encoding:
+    fit = identify(encoding)
+    return replace(encoding, scheme=fit.scheme) if fit else encoding
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 40 else f"{text[:39]}…"

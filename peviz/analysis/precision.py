@@ -1,0 +1,83 @@
+"""What a narrow number type does to the positions."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from peviz import work
+from peviz.encoding import Encoding
+from peviz.i18n import tr
+from peviz.schemes.rounding import FORMATS, round_to, spacing
+
+
+@dataclass(frozen=True)
+class Damage:
+    distinct: int
+    # Positions 0 to checked - 1 were counted.
+    checked: int
+    # The first position that can no longer be told from an earlier one, after that earlier one.
+    collision: tuple[int, int] | None
+    # The first position whose vector is undefined.
+    overflow: int | None
+
+    @property
+    def summary(self) -> str:
+        parts = [
+            tr(
+                "Positions 0 to {last:,} leave {distinct:,} distinct values.",
+                last=self.checked - 1,
+                distinct=self.distinct,
+            )
+        ]
+        if self.collision:
+            parts.append(tr("The first collision: {b:,} becomes {a:,}.", a=self.collision[0], b=self.collision[1]))
+        if self.overflow is not None:
+            parts.append(tr("The type overflows from position {position:,}.", position=self.overflow))
+        return " ".join(parts)
+
+
+@lru_cache(maxsize=4)
+def damage(encoding: Encoding) -> Damage:
+    waves = encoding.waves
+    if waves and encoding.round == "positions":
+        return _of_positions(encoding, waves.start)
+    rows = encoding.rows
+    cost = rows.dim * (rows.cost + 3) + 100
+    checked = min(encoding.length, int(work.SLOW_NS / cost), 1 << 22)
+    work.spend(checked * cost)
+    # Rows are counted by a 64-bit hash; among 4 million, two share one by chance less than once in a million.
+    mixer = np.random.default_rng(0).integers(1 << 63, size=rows.dim, dtype=np.uint64) * 2 + 1
+    hashes = np.empty(checked, np.uint64)
+    for low, block in rows.blocks(0, checked):
+        bits = np.nan_to_num(block + 0.0).view(np.uint64)
+        # Rounded values end in zero bits, which a product would shift out of the hash.
+        hashes[low : low + len(block)] = (bits ^ (bits >> 32) ^ (bits >> 52)) @ mixer
+    _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
+    twins = np.flatnonzero(firsts[groups] != np.arange(checked))
+    collision = (int(firsts[groups[twins[0]]]), int(twins[0])) if len(twins) else None
+    return Damage(len(firsts), checked, collision, _overflow(encoding))
+
+
+def _of_positions(encoding: Encoding, start: int) -> Damage:
+    """Rounding keeps the order, so only neighbours can collide."""
+    work.spend(encoding.length * 15)
+    distinct, collision = 1, None
+    for low, high in work.chunks(1, encoding.length, 1 << 19):
+        held = round_to(np.arange(low - 1, high) + start, encoding.precision)
+        same = held[1:] == held[:-1]
+        distinct += len(same) - int(same.sum())
+        if collision is None and same.any():
+            later = low + int(same.argmax())
+            collision = (later - 1, later)
+    return Damage(distinct, encoding.length, collision, _overflow(encoding))
+
+
+def _overflow(encoding: Encoding) -> int | None:
+    waves = encoding.waves
+    if waves is None or encoding.round not in ("positions", "angles"):
+        return None
+    largest = np.array(FORMATS[encoding.precision][2])
+    speed = 1.0 if encoding.round == "positions" else max(float(waves.frequencies.max()), 1e-30)
+    first = max(np.ceil((largest + spacing(largest, encoding.precision) / 2) / speed) - waves.start, 0)
+    return int(first) if first < encoding.length else None

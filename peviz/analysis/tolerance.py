@@ -1,0 +1,67 @@
+"""How much of a gap the way that numbers were stored can explain."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from peviz.bins import Array
+from peviz.schemes import Stored
+from peviz.schemes.rounding import FORMATS, round_to, spacing
+from peviz.schemes.waves import Waves
+
+_FLOAT32_EPSILON = 2.0**-23
+
+
+@dataclass(frozen=True)
+class Storage:
+    # The narrowest type that holds the values; float32 at best, since that is what models compute in.
+    precision: str
+    # For numbers that were printed: their decimals, or their significant digits.
+    decimals: int | None = None
+    digits: int | None = None
+
+    def slack(self, values: Array) -> Array:
+        slack = spacing(values, self.precision) / 2 + 2 * _FLOAT32_EPSILON * np.abs(values)
+        if self.decimals:
+            slack += 0.5 * 10.0**-self.decimals
+        elif self.digits:
+            slack += 0.5 * _decades(values) * 10.0 ** (1 - self.digits)
+        return slack
+
+
+@lru_cache(maxsize=4)
+def storage(stored: Stored) -> Storage:
+    """Told from the values too: a float32 file often holds float16 numbers, and a CSV has no type."""
+    flat = stored.values.ravel()
+    picks = np.random.default_rng(0).integers(flat.size, size=4096) if flat.size > 4096 else slice(None)
+    sample = flat[picks].astype(np.float64)
+    if stored.dtype in ("float16", "bfloat16"):
+        return Storage(stored.dtype)
+    # Whole numbers and halves fit any type, and so are no evidence of one.
+    if np.count_nonzero(np.unique(sample) * 8 % 1) < 3:
+        return Storage("float32")
+    for precision in list(FORMATS)[:2]:
+        if np.array_equal(round_to(sample, precision), sample):
+            return Storage(precision)
+
+    def printed(values: Array, places: range) -> int | None:
+        close = 1e-7 if stored.dtype == "float32" else 1e-13
+        return next((n for n in places if np.allclose(values.round(n), values, rtol=close, atol=0)), None)
+
+    # Fewer than three decimals are more likely typed than rounded.
+    decimals, digits = printed(sample, range(1, 10)), printed(sample / _decades(sample), range(2, 7))
+    if decimals and (decimals >= 3 or sample.size > 64):
+        return Storage("float32", decimals=decimals)
+    return Storage("float32", digits=digits + 1 if digits and not decimals else None)
+
+
+def arithmetic_slack(waves: Waves, positions: Array) -> Array:
+    """The error of computing these waves in float32, which grows with the angle."""
+    frequencies = waves.frequencies[waves.pair_of]
+    growth = 2 + np.abs(np.log(np.maximum(frequencies, 1e-300)))
+    return _FLOAT32_EPSILON * waves.limit * (waves.angles(positions) * growth + 1)
+
+
+def _decades(values: Array) -> Array:
+    return 10.0 ** np.floor(np.log10(np.maximum(np.abs(values), 1e-300)))

@@ -1,0 +1,33 @@
+"""How many positions each pair takes for one turn, and what a scaling did to it."""
+
+import numpy as np
+
+from peviz.analysis.similarity import first_negative_offset
+from peviz.bins import Array
+from peviz.i18n import tr
+from peviz.schemes import MAX_LENGTH
+from peviz.schemes.waves import Waves
+
+
+def wavelengths(frequencies: Array) -> Array:
+    """NaN for a pair that does not turn."""
+    return 2 * np.pi / np.where(frequencies > 0, frequencies, np.nan)
+
+
+def longest_wavelength(waves: Waves) -> float:
+    return float(np.fmax.reduce(wavelengths(waves.frequencies)))
+
+
+def scaling_groups(frequencies: Array, unscaled: Array) -> dict[str, Array]:
+    """Which pairs are kept, which are slowed the most, and which lie between."""
+    ratio = wavelengths(frequencies) / wavelengths(unscaled)
+    kept = np.isclose(ratio, 1, rtol=1e-9)
+    scaled = np.isclose(ratio, np.fmax.reduce(np.where(kept, np.nan, ratio)), rtol=1e-9)
+    return {"kept": kept, "blended": ~kept & ~scaled & (frequencies > 0), "scaled": scaled}
+
+
+def negative_offset_text(waves: Waves) -> str:
+    offset = first_negative_offset(waves)
+    if offset is None:
+        return tr("Σ cos(offset · frequency) does not turn negative below offset {limit:,}.", limit=MAX_LENGTH)
+    return tr("Σ cos(offset · frequency) first turns negative at offset {offset:,}.", offset=offset)

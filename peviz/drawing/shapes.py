@@ -1,0 +1,123 @@
+"""Shapes on a page. The origin is the top left; units are pixels on screen and points in a file."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from peviz.bins import Array
+from peviz.drawing.scale import Scale
+from peviz.figure import Panel
+
+# How far a line of text's baseline is below its middle, in its size; and a dash and its gap, in line widths.
+BASELINE = 0.35
+DASHES = (4.0, 3.0)
+
+
+@dataclass(frozen=True)
+class Page:
+    width: float
+    height: float
+    # The size of ordinary text. Margins and lines are in proportion to it.
+    em: float
+    # Device pixels for each unit.
+    density: float = 1.0
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
+
+class Text(NamedTuple):
+    """One line of plain text, centred on y. `anchor` is 0 where x is its start, 0.5 its middle and 1 its end."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    colour: str = "ink"
+    anchor: float = 0.0
+    bold: bool = False
+    # Turned to read upwards.
+    upright: bool = False
+
+
+class Line(NamedTuple):
+    """A path through (n, 2) points, broken at NaN; or, as (n, 2, 2), separate segments."""
+
+    points: Array
+    colour: str
+    width: float
+    dashed: bool = False
+    clip: Box | None = None
+
+
+class Fill(NamedTuple):
+    points: Array
+    colour: str
+    opacity: float = 1.0
+    clip: Box | None = None
+
+
+class Dots(NamedTuple):
+    points: Array
+    colour: str
+    size: float
+    round: bool = True
+    clip: Box | None = None
+
+
+class Gradient(NamedTuple):
+    """A colour map, with its low end at the bottom."""
+
+    box: Box
+    map: str
+
+
+Shape = Text | Line | Fill | Dots | Gradient
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Cells, under all shapes. `extent` is where they are and `view` what `box` shows, both in cell numbers."""
+
+    values: Array
+    box: Box
+    extent: Box
+    view: Box
+    map: str
+    limits: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Region:
+    """Where a panel landed, for pointing at it."""
+
+    panel: Panel
+    box: Box
+    x: Scale
+    y: Scale
+
+
+@dataclass
+class Drawing:
+    shapes: list[Shape] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    regions: list[Region] = field(default_factory=list)
+    caption: str = ""
+    # Something in it is a stand-in for a result that takes longer.
+    draft: bool = False
+    # False where the text left the panels no room.
+    fits: bool = True

@@ -1,0 +1,65 @@
+"""Measuring and wrapping text without a font, so that a layout is the same on screen and in a file."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Widths in em. They are those of DejaVu Sans, the widest of the usual faces, so that text does not overflow.
+_WIDTHS = (
+    dict.fromkeys("ijl'|IJ", 0.29)
+    | dict.fromkeys(" .,:;/·", 0.33)
+    | dict.fromkeys("frt!()[]-⁻⁰¹²³⁴⁵⁶⁷⁸⁹", 0.4)
+    | dict.fromkeys("cszk?", 0.54)
+    | dict.fromkeys("+=−×→<>~^#&wDGHNOQU", 0.84)
+    | dict.fromkeys("mMW@%…—", 1.0)
+)
+# A line may break at a space or beside a Chinese character, but not before closing punctuation.
+_PIECES = re.compile(r"[（“]?(?:[\u2e80-\u9fff]|[^\s\u2e80-\u9fff，。；：、）（]+)[，。；：、）”]*\s*|\S\s*")
+
+
+def printable(text: str) -> str:
+    """Control characters have no glyph, and would make an SVG invalid."""
+    if text.isprintable():
+        return text
+    return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs", "Cn", "Zl", "Zp") else letter for letter in text)
+
+
+def text_width(text: str, size: float) -> float:
+    return _ems(text) * size
+
+
+@lru_cache(maxsize=4096)
+def _ems(text: str) -> float:
+    return sum(
+        _WIDTHS.get(letter) or (1.0 if letter >= "\u2e80" else 0.7 if letter.isupper() else 0.635) for letter in text
+    )
+
+
+def shortened(text: str, size: float, room: float) -> str:
+    text = printable(text)
+    if text_width(text, size) <= room:
+        return text
+    return _fitting(text, size, room - size) + "…"
+
+
+@lru_cache(maxsize=256)
+def wrapped(text: str, size: float, room: float) -> tuple[str, ...]:
+    lines = [""]
+    for piece in _PIECES.findall(printable(text)):
+        if lines[-1] and text_width(lines[-1] + piece.rstrip(), size) > room:
+            lines.append("")
+        while text_width(piece.rstrip(), size) > room and len(piece) > 1:
+            lines[-1] = _fitting(piece, size, room)
+            piece = piece[len(lines[-1]) :]
+            lines.append("")
+        lines[-1] += piece
+    return tuple(line.rstrip() for line in lines if line)
+
+
+def _fitting(text: str, size: float, room: float) -> str:
+    """The longest start of the text that fits, and at least one letter."""
+    for count, letter in enumerate(text):
+        room -= text_width(letter, size)
+        if room < 0:
+            return text[: max(count, 1)]
+    return text

@@ -1,0 +1,153 @@
+"""File > Export: the figure's settings beside a live preview."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+
+from peviz.errors import InputError
+from peviz.export import NUMBER_SUFFIXES
+from peviz.i18n import mark, tr
+from peviz.model.encoder_model import EncoderModel
+from peviz.params import specs, values
+from peviz.state import VIEW_LABELS, State, Style
+from peviz.views.fields import Choice, Field
+from peviz.views.files import Files
+from peviz.views.settings import recall_choice, remember
+from peviz.views.texts import button, named, plain_label
+from peviz.views.view_page import TABS, Tab
+
+_FORMATS = {
+    ".png": mark("PNG image"),
+    ".svg": mark("SVG figure"),
+    ".pdf": mark("PDF figure"),
+    ".npy": mark("Numbers, for NumPy"),
+    ".csv": mark("Numbers, as CSV"),
+}
+_SIZES = {
+    (85.0, 64.0): mark("One column (85 mm)"),
+    (170.0, 100.0): mark("Two columns (170 mm)"),
+    (338.67, 190.5): mark("Slide (16:9)"),
+}
+
+
+class ExportDialog(QDialog):
+    def __init__(self, model: EncoderModel, files: Files, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("export_dialog")
+        self.setWindowTitle(tr("Export"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._model, self._files, self._open = model, files, True
+        self._view, self._suffix = model.state.view, recall_choice("format", _FORMATS, ".png")
+        form = QFormLayout()
+        self._views = self._chooser(form, "export_view", mark("View"), "_view")
+        self._formats = self._chooser(form, "export_format", mark("Format"), "_suffix")
+        self._sizes = self._chooser(form, "export_size", mark("Size"))
+        self._sizes.on_choice(lambda size: model.adjust(width=size[0], height=size[1]))
+        self._fields = [Field(model, name, spec, self) for name, spec in specs(Style).items()]
+        for field in (*self._fields[1:], self._fields[0]):
+            field.commit = partial(self._set_style, field.name)
+            form.addRow(field.label, field.control)  # type: ignore[arg-type]
+            if isinstance(field.control, QLineEdit):
+                field.control.textEdited.connect(field.commit)
+        self._info = plain_label(wrap=True, role="muted")
+        self._preview = plain_label(wrap=True)
+        self._preview.setObjectName("preview")
+        self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._preview.setMinimumSize(QSize(620, 420))
+        save = button("export_save", mark("Export…"), "", self._export)
+        save.setDefault(True)
+        buttons, left, whole = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self)
+        buttons.addWidget(button("export_cancel", mark("Cancel"), "", self.reject))
+        buttons.addWidget(save)
+        left.addLayout(form)
+        left.addWidget(self._info)
+        left.addStretch()
+        left.addLayout(buttons)
+        whole.addLayout(left)
+        whole.addWidget(self._preview, 1)
+        model.state_changed.connect(self._show)
+        model.refused.connect(self._explain)
+        self._show()
+
+    def done(self, result: int) -> None:
+        self._open = False
+        self._model.dismiss("preview")
+        remember("style", values(self._model.state.style))
+        remember("format", self._suffix)
+        super().done(result)
+
+    def keyPressEvent(self, event: Any) -> None:
+        """Enter in a field commits the field; it must not also start the export."""
+        typing = any(field.control.hasFocus() for field in self._fields)
+        if not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
+    def _chooser(self, form: QFormLayout, name: str, label: str, attribute: str = "") -> Choice:
+        choice = named(Choice(18), name, label)
+        form.addRow(plain_label(tr(label)), choice)
+        if attribute:
+            choice.on_choice(partial(self._choose, attribute))
+        return choice
+
+    def _choose(self, attribute: str, value: str) -> None:
+        setattr(self, attribute, value)
+        self._show()
+
+    def _set_style(self, name: str, value: Any) -> None:
+        self._model.adjust(**{name: value})
+
+    def _state(self) -> State:
+        return replace(self._model.state, view=self._view)
+
+    def _show(self, *_: object) -> None:
+        if not self._open:
+            return
+        state, numbers = self._state(), self._suffix in NUMBER_SUFFIXES
+        style, always = state.style, (self._view, "compare", "overview")
+        views = [view for view in VIEW_LABELS if view in always or TABS.get(view, Tab()).offered(state)]
+        self._views.offer(((view, tr(VIEW_LABELS[view])) for view in views), self._view)
+        self._formats.offer(((suffix, f"{tr(label)} ({suffix})") for suffix, label in _FORMATS.items()), self._suffix)
+        size = (style.width, style.height) if (style.width, style.height) in _SIZES else None
+        self._sizes.offer([*((key, tr(label)) for key, label in _SIZES.items()), (None, tr("Custom"))], size)
+        self._sizes.setEnabled(not numbers)
+        for field in self._fields:
+            field.show_value(state.value(field.name))
+            field.control.setEnabled(not numbers)
+        columns, rows = style.pixels
+        pixels = tr(
+            "{columns:,} × {rows:,} pixels. The file carries this workspace, so peviz can open it again.",
+            columns=columns,
+            rows=rows,
+        )
+        self._info.setText(tr("Every value of this view, in full and never averaged.") if numbers else pixels)
+        room = self._preview.size().expandedTo(self._preview.minimumSize()) * self.devicePixelRatioF()
+        self._model.ask("preview", partial(_preview, state, room), self._show_preview, slow=True)
+
+    def _show_preview(self, preview: QImage | InputError) -> None:
+        if not self._open:
+            return
+        if isinstance(preview, InputError):
+            self._preview.setText(str(preview))
+            return
+        preview.setDevicePixelRatio(self.devicePixelRatioF())
+        self._preview.setPixmap(QPixmap.fromImage(preview))
+
+    def _explain(self, error: InputError) -> None:
+        self._info.setText(str(error))
+
+    def _export(self) -> None:
+        if self._files.choose_and_export(self._state(), self._suffix, tr(_FORMATS[self._suffix]), self):
+            self.accept()
+
+
+def _preview(state: State, room: QSize) -> QImage:
+    """Runs on a worker. It is the real figure scaled down, so that its caption and its averaging are the file's."""
+    from peviz.export.figures import render
+
+    image = QImage.fromData(render(state, "png", with_workspace=False))
+    return image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

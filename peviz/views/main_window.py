@@ -1,0 +1,175 @@
+"""The window: it builds the model and the views, and connects them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QAbstractSpinBox, QHBoxLayout, QMainWindow, QWidget
+
+from peviz.assets import asset
+from peviz.encoding import Origin
+from peviz.errors import InputError
+from peviz.i18n import NO_CHINESE_FONT, language, mark, sentences, tr
+from peviz.model.encoder_model import EncoderModel
+from peviz.state import State, Style
+from peviz.tour import EXAMPLES, example_sentences
+from peviz.views import dialogs
+from peviz.views.appearance import Appearance
+from peviz.views.collector import Collector
+from peviz.views.files import Files
+from peviz.views.menus import build_menus
+from peviz.views.notice import Notice
+from peviz.views.parameter_panel import ParameterPanel
+from peviz.views.settings import recall, remember
+from peviz.views.status_bar import StatusBar
+from peviz.views.texts import retranslate
+from peviz.views.tour_bar import TourBar
+from peviz.views.view_tabs import ViewTabs
+
+_PARAMETER_EMS = 21
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, state: State | None = None, language: str | None = None) -> None:
+        super().__init__()
+        self.setObjectName("peviz")
+        self.setWindowTitle("peviz")
+        self.setWindowIcon(QIcon(str(asset("icon.svg"))))
+        self.setAcceptDrops(True)
+        self._collector = Collector(self)
+        self.appearance = Appearance(self, language)
+        self.model = model = EncoderModel(_personal(state or State()), self)
+        self.files = Files(model, self)
+        self.parameters = ParameterPanel(model, self.appearance, self.files)
+        self.tabs, self.tour, self.status = ViewTabs(model, self.appearance), TourBar(model), StatusBar(model)
+        self.error, self.notice = Notice("error"), Notice("notice")
+        self._seen: tuple[Origin | None, str] = (None, "")
+        self._refused_at: State | None = None
+        for banner in (self.error, self.notice, self.tour):
+            self.tabs.column.insertWidget(0, banner)
+        row = QHBoxLayout(body := QWidget())
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        row.addWidget(self.parameters)
+        row.addWidget(self.tabs, 1)
+        self.setCentralWidget(body)
+        self.setStatusBar(self.status)
+        build_menus(self)
+
+        model.state_changed.connect(self._on_state)
+        model.refused.connect(self._on_refusal)
+        model.failed.connect(self.show_failure)
+        model.drawn.connect(self._collector.schedule)
+        self.tabs.described.connect(self.status.say)
+        self.files.done.connect(self.status.say)
+        self.files.lost.connect(self._on_lost)
+        self.appearance.language_changed.connect(self._on_language)
+        self.appearance.changed.connect(self._size_parameters)
+        self._size_parameters()
+        self._on_state(model.state)
+        self._warn_of_font()
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        self.restoreGeometry(recall("geometry", lambda text: QByteArray(bytes.fromhex(text)), QByteArray()))
+        self.tabs.page.view.canvas.setFocus()
+
+    def export(self) -> None:
+        from peviz.views.export_dialog import ExportDialog
+
+        ExportDialog(self.model, self.files, self).open()
+
+    def reset(self) -> None:
+        self.model.change(lambda state: State(style=state.style).edit(**example_sentences()))
+
+    def ask_position(self) -> None:
+        if not self.tabs.page.view.pointer.can_go_to:
+            self.model.adjust(view="heatmap")
+            self.tabs.page.go_to.set_visible(True)
+        box = self.tabs.page.go_to.control
+        assert isinstance(box, QAbstractSpinBox)
+        box.setFocus()
+        box.selectAll()
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def show_shortcuts(self) -> None:
+        dialogs.show_shortcuts(self)
+
+    def show_about(self) -> None:
+        dialogs.show_about(self)
+
+    def show_failure(self, error: BaseException) -> None:
+        dialogs.show_failure(self, error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1:
+            self.files.open(paths[0])
+        else:
+            self.model.refuse(InputError(tr("Drop one file or folder at a time.")))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        remember("geometry", bytes(self.saveGeometry().data()).hex())
+        self.model.close()
+        self._collector.release()
+
+    def _size_parameters(self) -> None:
+        self.parameters.setFixedWidth(_PARAMETER_EMS * self.appearance.text_size)
+
+    def _on_state(self, state: State) -> None:
+        # Hovering changes the state too, and must not wipe a message that is being read.
+        if self._refused_at and replace(state, column=self._refused_at.column) != self._refused_at:
+            self._refused_at = None
+            self.error.hide()
+        origin = state.encoding.origin
+        if (origin, language()) == self._seen:
+            return
+        self._seen = origin, language()
+        self.setWindowTitle(f"{origin.title} – peviz" if origin else "peviz")
+        if origin and origin.stale:
+            self.notice.say(str(origin.stale), mark("Find it…"), self.files.find_source)
+        else:
+            warnings = origin.warnings if origin and origin.kind != "preset" else []
+            self.notice.say(sentences(*warnings[:2]), mark("Details"), self._show_source)
+
+    def _show_source(self) -> None:
+        self.notice.hide()
+        self.model.adjust(view="source")
+
+    def _on_refusal(self, error: InputError) -> None:
+        self._on_lost(str(error), "", None)
+        # A chooser that started a failed load goes back to what is open.
+        self.model.refresh()
+
+    def _on_lost(self, message: str, action: str, remedy: Callable[[], object] | None) -> None:
+        self._refused_at = self.model.state
+        self.error.say(message, action, remedy)
+
+    def _on_language(self) -> None:
+        retranslate(self)
+        self.status.say("")
+        self.error.hide()
+        self.model.change(_with_local_example, undoable=False)
+        self.model.refresh()
+        self._warn_of_font()
+
+    def _warn_of_font(self) -> None:
+        if self.appearance.font_missing:
+            self._on_lost(NO_CHINESE_FONT, "", None)
+
+
+def _personal(state: State) -> State:
+    """With the remembered export settings and the language's example, where the state has none of its own."""
+    if state.style == Style():
+        state = replace(state, style=recall("style", lambda saved: Style(**saved), Style()))
+    return _with_local_example(state)
+
+
+def _with_local_example(state: State) -> State:
+    untouched = any((state.sentence_a, state.sentence_b) == pairs[0] for pairs in EXAMPLES.values())
+    unseen = state.view != "word-order" and not state.tokens and not state.word_vectors
+    return state.edit(**example_sentences()) if untouched and unseen else state

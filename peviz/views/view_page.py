@@ -1,0 +1,123 @@
+"""One tab: a view with its own controls above it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout
+
+from peviz.i18n import mark, tr
+from peviz.model.encoder_model import EncoderModel
+from peviz.params import specs
+from peviz.schemes import Bias
+from peviz.state import State
+from peviz.tour import EXAMPLES
+from peviz.views.appearance import Appearance
+from peviz.views.fields import Choice, Field
+from peviz.views.figure_view import FigureView
+from peviz.views.number_box import RealBox, WholeBox
+from peviz.views.texts import button, named
+
+
+@dataclass(frozen=True)
+class Tab:
+    # Lines of parameters of State that get a control.
+    options: tuple[tuple[str, ...], ...] = ((),)
+    offered: Callable[[State], object] = lambda state: True
+    with_comparison: bool = True
+
+
+# A view that is not listed has a tab with the defaults.
+TABS = {
+    "heatmap": Tab((("colormap",),)),
+    "similarity": Tab((("metric", "head"),)),
+    "frequencies": Tab((("waves",),)),
+    "word-order": Tab(
+        (("sentence_a", "sentence_b"), ("word_vectors", "causal", "tokens", "head")), with_comparison=False
+    ),
+    "components": Tab(offered=lambda state: state.encoding.is_table),
+    "patches": Tab(offered=lambda state: state.scheme.grid),
+    "source": Tab(offered=lambda state: state.encoding.origin, with_comparison=False),
+    "diff": Tab(offered=lambda state: state.reference, with_comparison=False),
+    "precision": Tab(offered=lambda state: state.encoding.precision != "exact"),
+    "compare": Tab(offered=lambda state: False, with_comparison=False),
+    "overview": Tab(offered=lambda state: False, with_comparison=False),
+}
+_GO_TO = replace(specs(State)["a"], label=mark("Go to"), help=mark("Zoom in on a position (Ctrl+G)."))
+
+
+class ViewPage(QFrame):
+    def __init__(self, model: EncoderModel, appearance: Appearance, view: str) -> None:
+        super().__init__()
+        self.setProperty("role", "paper")
+        self._model, self._name = model, view
+        self.view = FigureView(model, appearance, view)
+        self._fields: list[Field] = []
+        controls, lines = QVBoxLayout(), []
+        controls.setContentsMargins(10, 8, 10, 0)
+        controls.setSpacing(6)
+        for names in TABS.get(view, Tab()).options:
+            lines.append(QHBoxLayout())
+            controls.addLayout(lines[-1])
+            for name in names:
+                self._fields.append(self._add(Field(model, name, specs(State)[name], self), lines[-1]))
+        self._examples = (
+            named(Choice(10), "examples", mark("Examples"), mark("Sentences whose meaning turns on order."))
+            if view == "word-order"
+            else None
+        )
+        if self._examples:
+            self._examples.on_choice(lambda pair: model.edit(sentence_a=pair[0], sentence_b=pair[1]))
+            lines[0].addWidget(self._examples)
+        else:
+            lines[0].addStretch()
+        self.go_to = self._add(Field(model, f"go_to_{view}", _GO_TO, self), lines[-1])
+        # Enter goes there even if the number has not changed.
+        self.go_to.commit = lambda position: None
+        self.go_to.control.editingFinished.connect(self._go)  # type: ignore[attr-defined]
+        self._fit = button(f"fit_{view}", mark("Fit"), mark("Show everything (Ctrl+0)."), self.fit)
+        lines[-1].addWidget(self._fit)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addLayout(controls)
+        column.addWidget(self.view, 1)
+        self.view.shown.connect(self._offer_navigation)
+        self._offer_navigation()
+
+    def show_state(self, state: State) -> None:
+        bias = isinstance(state.scheme, Bias)
+        relevant = {"head": bias and state.encoding.dim > 1, "metric": not bias, "waves": not bias}
+        for field in self._fields:
+            field.set_visible(relevant.get(field.name, True))
+            field.show_value(
+                min(state.head, state.encoding.dim - 1) if field.name == "head" else state.value(field.name)
+            )
+        if self._examples:
+            pairs = [(pair, " / ".join(pair)) for pairs in EXAMPLES.values() for pair in pairs]
+            self._examples.offer([(None, tr("Examples")), *pairs], None)
+
+    def fit(self) -> None:
+        axes = [scale.axis for region in self.view.canvas.drawing.regions for scale in (region.x, region.y)]
+        ranges = {axis.link: (0.0, float(axis.cells)) if axis.span else None for axis in axes if axis.link}
+        self._model.change(lambda state: state.zoomed(ranges), undoable=False)
+
+    def _add(self, field: Field, line: QHBoxLayout) -> Field:
+        for widget in field.widgets:
+            line.addWidget(widget, int(isinstance(widget, QLineEdit)))
+        if isinstance(field.control, WholeBox | RealBox):
+            field.control.letters = 10 if field.spec is _GO_TO else 4
+        return field
+
+    def _go(self) -> None:
+        box = self.go_to.control
+        assert isinstance(box, WholeBox)
+        # Merely tabbing through the box is no request.
+        if box.hasFocus():
+            if box.value() < self._model.state.length:
+                self.view.pointer.go_to(box.value())
+            else:
+                self._model.edit(a=box.value())
+
+    def _offer_navigation(self) -> None:
+        self._fit.setVisible(self.view.pointer.can_zoom)
+        self.go_to.set_visible(self.view.pointer.can_go_to)

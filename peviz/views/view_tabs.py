@@ -1,0 +1,82 @@
+"""The middle and the right of the window: the tabs, the chosen view and the comparison."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+
+from peviz.i18n import mark, tr
+from peviz.model.encoder_model import EncoderModel
+from peviz.state import VIEW_LABELS, State
+from peviz.views.appearance import Appearance
+from peviz.views.comparison_panel import ComparisonPanel
+from peviz.views.texts import named
+from peviz.views.view_page import TABS, Tab, ViewPage
+
+_COMPARISON_EMS = 23
+
+
+class ViewTabs(QWidget):
+    described = Signal(object)
+
+    def __init__(self, model: EncoderModel, appearance: Appearance) -> None:
+        super().__init__()
+        self._model, self._appearance = model, appearance
+        self._pages: dict[str, ViewPage] = {}
+        self._tabs: list[tuple[str, str]] = []
+        self.bar = named(QTabBar(expanding=False, drawBase=False), "views", mark("View"))
+        self.bar.currentChanged.connect(lambda index: model.adjust(view=self._tabs[index][0]))
+        self._stack, self.comparison = QStackedWidget(), ComparisonPanel(model, appearance)
+        self.comparison.view.pointer.described.connect(self.described)
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
+        self._splitter.addWidget(self._stack)
+        self._splitter.addWidget(self.comparison)
+        self._splitter.setStretchFactor(0, 1)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+        self.column.addWidget(self.bar)
+        self.column.addWidget(self._splitter, 1)
+        model.state_changed.connect(self._show)
+        appearance.changed.connect(self._size_comparison)
+        self._size_comparison()
+        # The heatmap always exists, so that scripts can find it by name.
+        self._page("heatmap")
+        self._show(model.state)
+
+    @property
+    def page(self) -> ViewPage:
+        return self._page(self._model.state.view)
+
+    def step(self, steps: int) -> None:
+        self.bar.setCurrentIndex((self.bar.currentIndex() + steps) % self.bar.count())
+
+    def _size_comparison(self) -> None:
+        width = min(_COMPARISON_EMS * self._appearance.text_size, 400)
+        self.comparison.setMinimumWidth(width)
+        self._splitter.setSizes([1 << 16, width])
+
+    def _page(self, view: str) -> ViewPage:
+        """Pages are built on first use."""
+        if view not in self._pages:
+            self._pages[view] = page = ViewPage(self._model, self._appearance, view)
+            page.view.pointer.described.connect(self.described)
+            self._stack.addWidget(page)
+        return self._pages[view]
+
+    def _show(self, state: State) -> None:
+        tabs = [
+            (view, tr(label))
+            for view, label in VIEW_LABELS.items()
+            if view == state.view or TABS.get(view, Tab()).offered(state)
+        ]
+        blocked = self.bar.blockSignals(True)
+        if tabs != self._tabs:
+            self._tabs = tabs
+            while self.bar.count():
+                self.bar.removeTab(0)
+            for _, label in tabs:
+                self.bar.addTab(label)
+        self.bar.setCurrentIndex([view for view, _ in tabs].index(state.view))
+        self.bar.blockSignals(blocked)
+        self.comparison.setVisible(TABS.get(state.view, Tab()).with_comparison)
+        self.page.show_state(state)
+        self._stack.setCurrentWidget(self.page)
