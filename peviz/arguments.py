@@ -4,13 +4,13 @@ import argparse
 import re
 from typing import Any, NoReturn
 
-from peviz.version import __version__
 from peviz.encoding import Encoding
 from peviz.errors import InputError
 from peviz.i18n import LANGUAGES, tr
 from peviz.params import Spec, specs
 from peviz.schemes import SCHEMES, Scheme
 from peviz.state import State, Style
+from peviz.version import __version__
 
 COMMANDS = {
     "": "Open the window.",

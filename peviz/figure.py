@@ -5,7 +5,7 @@ Colours are roles, such as "a" or "muted", which the palette resolves.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from peviz.bins import Array, Bins
@@ -122,6 +122,10 @@ class Point:
     colour: str
     label: str = ""
 
+    @property
+    def is_marker(self) -> bool:
+        return self.colour in ("a", "b")
+
 
 Mark = Image | Trace | Curve | Rule | Point
 
@@ -165,6 +169,14 @@ class Figure:
     caption: str = ""
     # A second, narrower figure to the right.
     beside: "Figure | None" = None
+
+    def without_markers(self) -> "Figure":
+        def plain(panel: Panel) -> Panel:
+            kept = (mark for mark in panel.marks if not (isinstance(mark, Rule | Point) and mark.is_marker))
+            return replace(panel, marks=tuple(kept))
+
+        panels = tuple(tuple(map(plain, row)) for row in self.panels)
+        return replace(self, panels=panels, beside=self.beside and self.beside.without_markers())
 
     @property
     def all_panels(self) -> list[Panel]:

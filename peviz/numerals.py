@@ -40,7 +40,7 @@ def rounded(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return tr("undefined")
     whole = 10 ** (digits - 1) <= abs(value) < 1e9 or (float(value).is_integer() and abs(value) < 1e9)
-    return _tidy(f"{value + 0.0:,.0f}" if whole else f"{value:.{digits}g}").replace("-", "−")
+    return "−" * bool(value < 0) + _tidy(f"{abs(value):,.0f}" if whole else f"{abs(value):.{digits}g}")
 
 
 def fixed(value: float, places: int = 4) -> str:

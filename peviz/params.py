@@ -29,6 +29,7 @@ class Spec:
     low: float = -math.inf
     high: float = math.inf
     above_low: bool = False
+    whole_items: bool = False
     # Where set, 0 is allowed too and means this, such as "whole head".
     zero: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -82,7 +83,7 @@ class Spec:
         return not self.when or getattr(owner, self.when[0]) in self.when[1:]
 
     def _number(self, value: Any) -> float:
-        whole = isinstance(self.default[0] if isinstance(self.default, tuple) and self.default else self.default, int)
+        whole = isinstance(self.default, int) or self.whole_items
         if isinstance(value, Real) and not isinstance(value, bool):
             number: Any = value
             inside = self.low <= number <= self.high and not (self.above_low and number == self.low)

@@ -55,6 +55,7 @@ class Style(Declared):
         mark("Export what is zoomed in on, or everything."),
         choices={"zoom": mark("current zoom"), "full": mark("in full")},
     )
+    markers: bool = param(True, mark("Mark A and B"), mark("Show positions A and B in the figure."))
 
     @property
     def inches(self) -> tuple[float, float]:
@@ -71,6 +72,8 @@ class State(Declared):
     reference: Encoding | None = None
     zoom: Zoom = ()
     style: Style = field(default_factory=Style)
+    # Files that were shown earlier. They stay safe from exports, and are not saved.
+    earlier_sources: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     view: str = param("heatmap", mark("View"), mark("What is shown."), choices=VIEW_LABELS)
     a: int = param(3, mark("Position A"), mark("The first position compared."), low=0, high=MAX_LENGTH - 1)
@@ -99,7 +102,12 @@ class State(Declared):
     )
     head: int = param(0, mark("Head"), mark("The attention head that is shown, counted from 0."), low=0, high=MAX_DIM)
     waves: tuple[int, ...] = param(
-        (0, 1, 16, 40), mark("Dimensions"), mark("The dimensions that are drawn as waves."), low=0, high=MAX_DIM - 1
+        (),
+        mark("Dimensions"),
+        mark("The dimensions drawn as waves, such as 0, 1, 16. Empty picks a few."),
+        low=0,
+        high=MAX_DIM - 1,
+        whole_items=True,
     )
     sentence_a: str = param("dog bites man", mark("Sentence 1"), mark("Words split on spaces, Chinese by character."))
     sentence_b: str = param("man bites dog", mark("Sentence 2"), mark("Words split on spaces, Chinese by character."))
@@ -107,7 +115,7 @@ class State(Declared):
         "", mark("Own word vectors"), mark("For example, at dim 4:  dog: 0.1 0.2 0.3 0.4; man: 0.4 0.5 0.6 0.7")
     )
     causal: bool = param(False, mark("Causal mask"), mark("Each word sees only itself and the words before it."))
-    tokens: bool = param(False, mark("Label rows with words"), mark("Show sentence 1 beside the heatmap's rows."))
+    tokens: bool = param(False, mark("Words on the heatmap"), mark("Show sentence 1 beside the heatmap's rows."))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -132,10 +140,10 @@ class State(Declared):
         return _OTHER[self.next_marker]
 
     @property
-    def sources(self) -> list[str]:
+    def sources(self) -> frozenset[str]:
         """Every local file that the numbers were read from."""
         origins = [side.origin for side in (self.encoding, self.reference) if side]
-        return [path for origin in origins if origin for path in origin.files]
+        return self.earlier_sources.union(*(origin.files for origin in origins if origin))
 
     def table(self, dtype: DTypeLike = np.float64) -> Array:
         """The whole table, `length` rows by `dim` columns."""
@@ -164,7 +172,7 @@ class State(Declared):
         excess = max(a, b, encoding.length - 1) - (encoding.length - 1)
         a, b = (max(a - excess, 0), max(b - excess, 0)) if min(a, b) >= encoding.length - 1 else (a, b)
         a, b = min(a, encoding.length - 1), min(b, encoding.length - 1)
-        return replace(self, encoding=encoding, a=a, b=b, zoom=zoom)
+        return replace(self, encoding=encoding, a=a, b=b, zoom=zoom, earlier_sources=self.sources)
 
     def opening(self, encoding: Encoding) -> "State":
         """A newly opened encoding, in full and with its first selection."""

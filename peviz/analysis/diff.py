@@ -57,11 +57,14 @@ class Diff:
         return result
 
     def _cell_text(self, cell: Cell) -> str:
+        digits = next(
+            (count for count in range(6, 12) if rounded(cell.first, count) != rounded(cell.second, count)), 12
+        )
         values = {
             "row": cell.row,
             "column": cell.column,
-            "first": rounded(cell.first, 6),
-            "second": rounded(cell.second, 6),
+            "first": rounded(cell.first, digits),
+            "second": rounded(cell.second, digits),
         }
         if self.cells and isinstance(self.cells.sides[0].encoding.scheme, Bias):
             return tr("offset {row:,}, head {column}: {first} → {second}", **values)

@@ -115,12 +115,12 @@ class _Sample:
             )
         return guess
 
-    def accepts(self, scheme: Sinusoidal, best: float) -> bool:
-        """Whether a formula with round numbers is as good as the best fit, as far as rounding lets one tell."""
+    def accepts(self, scheme: Sinusoidal, best: float, lenient: bool) -> bool:
+        """Whether a formula is as good as the best fit or, if lenient, within what rounding explains."""
         waves = scheme.rows(1)
         gaps = np.abs(waves.at(self.positions, self.columns) - self.values)
         allowed = self.slack + arithmetic_slack(waves, self.positions)[:, self.columns]
-        return bool(np.all(gaps <= allowed) or np.sqrt(np.mean(gaps**2)) <= 1.02 * best)
+        return bool((lenient and np.all(gaps <= allowed)) or np.sqrt(np.mean(gaps**2)) <= 1.02 * best + 1e-12)
 
 
 @lru_cache(maxsize=16)
@@ -140,7 +140,7 @@ def _identify(encoding: Encoding) -> Fit | None:
     best = min((misfit for misfit, _ in refined), default=math.inf)
     near = [guess for misfit, guess in refined if misfit <= 2 * best + sample.slack.max()]
     near.sort(key=lambda guess: (guess.arrangement.spacing != "paper", guess.start, guess.arrangement.layout))
-    scheme = next((scheme for scheme in _named(near) if sample.accepts(scheme, best)), None)
+    scheme = next((scheme for scheme, lenient in _named(near) if sample.accepts(scheme, best, lenient)), None)
     return _verified(encoding, scheme) if scheme and best <= 5 * _LOOSE * scale else None
 
 
@@ -198,9 +198,12 @@ def _column_frequencies(head: Array) -> tuple[Array, Array]:
     return frequencies, trust
 
 
-def _named(guesses: list[_Guess]) -> Iterator[Sinusoidal]:
-    """Formulas near the guesses, roundest first. Whisper's spacing is the paper's with another base."""
-    roundness = sorted(itertools.product(range(11), range(9)), key=sum)
+def _named(guesses: list[_Guess]) -> Iterator[tuple[Sinusoidal, bool]]:
+    """Formulas near the guesses, roundest first. Whisper's spacing is the paper's with another base.
+
+    Each says whether it deserves leniency: among bases of many digits, some would come close by chance.
+    """
+    roundness = sorted(itertools.product((*range(9), 15), (0, 1, 2, 3, 15)), key=sum)
     seen = set()
     for (base_digits, scale_digits), guess in itertools.product(roundness, guesses):
         plain = guess.arrangement
@@ -217,7 +220,7 @@ def _named(guesses: list[_Guess]) -> Iterator[Sinusoidal]:
                 )
                 if scheme not in seen:
                     seen.add(scheme)
-                    yield scheme
+                    yield scheme, not 3 < base_digits < 15
 
 
 def _verified(encoding: Encoding, scheme: Sinusoidal) -> Fit | None:

@@ -23,11 +23,8 @@ class Storage:
 
     def slack(self, values: Array) -> Array:
         slack = spacing(values, self.precision) / 2 + 2 * _FLOAT32_EPSILON * np.abs(values)
-        if self.decimals:
-            slack += 0.5 * 10.0**-self.decimals
-        elif self.digits:
-            slack += 0.5 * _decades(values) * 10.0 ** (1 - self.digits)
-        return slack
+        last_place = _decades(values) * 10.0 ** (1 - self.digits) if self.digits else 0
+        return slack + 0.5 * np.maximum(last_place, 10.0**-self.decimals if self.decimals else 0)
 
 
 @lru_cache(maxsize=4)
@@ -49,11 +46,11 @@ def storage(stored: Stored) -> Storage:
         close = 1e-7 if stored.dtype == "float32" else 1e-13
         return next((n for n in places if np.allclose(values.round(n), values, rtol=close, atol=0)), None)
 
-    # Fewer than three decimals are more likely typed than rounded.
-    decimals, digits = printed(sample, range(1, 10)), printed(sample / _decades(sample), range(2, 7))
-    if decimals and (decimals >= 3 or sample.size > 64):
-        return Storage("float32", decimals=decimals)
-    return Storage("float32", digits=digits + 1 if digits and not decimals else None)
+    decimals, places = printed(sample, range(1, 10)), printed(sample / _decades(sample), range(7))
+    # A few short numbers were more likely typed than rounded.
+    if decimals in (1, 2) and sample.size <= 64:
+        return Storage("float32")
+    return Storage("float32", decimals, places + 1 if places and places >= 2 else None)
 
 
 def arithmetic_slack(waves: Waves, positions: Array) -> Array:

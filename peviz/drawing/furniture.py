@@ -28,31 +28,30 @@ def bottom_margin(panel: Panel, em: float) -> float:
     return (0.25 + (1.25 if panel.x.ticks else 0) + (1.2 if panel.x.label else 0)) * em
 
 
-def axes(region: Region, em: float, page_width: float) -> tuple[list[Shape], list[Shape]]:
-    """The shapes that go under the marks, and those that go over them."""
+def axes(region: Region, em: float, page_width: float) -> list[Shape]:
     box, panel = region.box, region.panel
     xs = [(float(region.x.to_page(value)), label) for value, label in region.x.ticks(SMALL * em, horizontal=True)]
     down = region.y.ticks(SMALL * em, horizontal=False)
     ys = [(float(region.y.to_page(value)), label) for value, label in down]
     grid = [((x, box.top), (x, box.bottom)) for x, _ in xs] + [((box.left, y), (box.right, y)) for y, _ in ys]
     on_image = any(isinstance(mark, Image) for mark in panel.marks)
-    under: list[Shape] = [Line(np.array(grid), "grid", _HAIR * em)] if grid and not on_image else []
+    shapes: list[Shape] = [Line(np.array(grid), "grid", _HAIR * em)] if grid and not on_image else []
     outline = corners(box).tolist()
     strokes = [((x, box.bottom), (x, box.bottom + _TICK * em)) for x, _ in xs]
     strokes += [((box.left - _TICK * em, y), (box.left, y)) for y, _ in ys] + list(pairwise(outline))
-    over: list[Shape] = [Line(np.array(strokes), "frame", _HAIR * em)]
+    shapes.append(Line(np.array(strokes), "frame", _HAIR * em))
     for x, label in xs:
         half = text_width(label, SMALL * em) / 2
         if half <= x <= min(page_width, box.right + 1.2 * em) - half:
-            over.append(Text(x, box.bottom + 0.95 * em, label, SMALL * em, "muted", 0.5))
-    over += [Text(box.left - 0.5 * em, y, label, SMALL * em, "muted", 1) for y, label in ys]
+            shapes.append(Text(x, box.bottom + 0.95 * em, label, SMALL * em, "muted", 0.5))
+    shapes += [Text(box.left - 0.5 * em, y, label, SMALL * em, "muted", 1) for y, label in ys]
     if panel.x.label:
         y = box.bottom + bottom_margin(panel, em) - 0.65 * em
-        over.append(Text((box.left + box.right) / 2, y, panel.x.label, SMALL * em, "ink", 0.5))
+        shapes.append(Text((box.left + box.right) / 2, y, panel.x.label, SMALL * em, "ink", 0.5))
     if panel.y.label:
         x = box.left - left_margin(panel, down, em) + 0.6 * em
-        over.append(_upright(x, box, panel.y.label, em))
-    return under, over
+        shapes.append(_upright(x, box, panel.y.label, em))
+    return shapes
 
 
 def header(panel: Panel, room: float, em: float) -> tuple[list[Text | Line | Dots], float, float]:
@@ -111,7 +110,8 @@ def colour_bar(colours: Colours, limits: tuple[float, float], left: float, besid
 def _bar_ticks(limits: tuple[float, float], room: float) -> list[Tick]:
     low, high = limits
     if low == -high:
-        return [(value, rounded(value, 3)) for value in np.linspace(low, high, 5 if room >= 4 else 3).tolist()]
+        halves = room >= 4 and rounded(high / 2, 2) == rounded(high / 2, 3)
+        return [(value, rounded(value, 3)) for value in np.linspace(low, high, 5 if halves else 3).tolist()]
     return linear_ticks(low, high, room)
 
 

@@ -1,7 +1,7 @@
 """Where each panel's plot area goes."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
@@ -74,19 +74,20 @@ def place(figure: Figure, spans: Mapping[int, tuple[Span, Span]], area: Box, pag
         return None
 
     # Panels that stand in one column share their margins, so that their edges line up.
-    lefts: dict[tuple[int, int], float] = defaultdict(float)
-    rights: dict[tuple[int, int], float] = defaultdict(float)
+    lefts: dict[Hashable, float] = defaultdict(float)
+    rights: dict[Hashable, float] = defaultdict(float)
     for row, height in zip(figure.panels, heights, strict=True):
         for index, panel in enumerate(row):
             ticks = Scale(panel.y, *spans[id(panel)][1], 0, height).ticks(SMALL * em, horizontal=False)
-            colours, column = colours_in(panel), (len(row), index)
+            colours, column = colours_in(panel), _column(row, index)
             has_bar = colours and any(panel is owner for owner in owners[colours])
             right = tag_room(panel, "y", em) + (furniture.bar_width(colours, em) if colours and has_bar else 0.4 * em)
             lefts[column] = max(lefts[column], furniture.left_margin(panel, ticks, em))
             rights[column] = max(rights[column], right + (_GAP * em if index + 1 < len(row) else 0))
 
     widths = [
-        (area.width - sum(lefts[len(row), index] + rights[len(row), index] for index in range(len(row)))) / len(row)
+        (area.width - sum(lefts[_column(row, index)] + rights[_column(row, index)] for index in range(len(row))))
+        / len(row)
         for row in figure.panels
     ]
     if min(widths) < 2 * em:
@@ -104,11 +105,16 @@ def place(figure: Figure, spans: Mapping[int, tuple[Span, Span]], area: Box, pag
     for row, width, height, above, below in zip(figure.panels, widths, heights, tops, bottoms, strict=True):
         left, top = area.left, top + above
         for index, panel in enumerate(row):
-            left += lefts[len(row), index]
+            left += lefts[_column(row, index)]
             regions.append(_region(panel, spans[id(panel)], Box(left, top, left + width, top + height), page))
-            left += width + rights[len(row), index]
+            left += width + rights[_column(row, index)]
         top += height + below + _GAP * em
     return regions
+
+
+def _column(row: tuple[Panel, ...], index: int) -> Hashable:
+    """A panel of fixed proportions is centred, and lines up with no other."""
+    return len(row), index, row[index].aspect
 
 
 def _region(panel: Panel, spans: tuple[Span, Span], box: Box, page: Page) -> Region:

@@ -75,7 +75,9 @@ def point_shapes(region: Region, points: list[Point], em: float) -> Iterator[Sha
             half = text_width(point.label, SMALL * em) / 2 + 0.15 * em
             outward = math.copysign(half + 0.4 * em, x - (box.left + box.right) / 2)
             sides = [(x + outward, y), (x, y - em), (x, y + em), (x - outward, y)]
-            inside = [side for side in sides if box.holds(side[0] - half, side[1]) and box.holds(side[0] + half, side[1])]
+            inside = [
+                side for side in sides if box.holds(side[0] - half, side[1]) and box.holds(side[0] + half, side[1])
+            ]
             others = [other for other in taken if other != (x, y)]
             clearance = [min([1.1 * em, *(math.dist(side, other) for other in others)]) for side in inside or sides]
             taken.append((inside or sides)[clearance.index(max(clearance))])

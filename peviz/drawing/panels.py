@@ -10,7 +10,7 @@ from peviz.drawing import furniture, layout, marks
 from peviz.drawing.layout import Span
 from peviz.drawing.reduce import Reduced, reduce_image, reduce_trace
 from peviz.drawing.scale import visible_cells
-from peviz.drawing.shapes import Box, Drawing, Page, Picture, Region, Text
+from peviz.drawing.shapes import Box, Drawing, Line, Page, Picture, Region, Text
 from peviz.drawing.text import wrapped
 from peviz.figure import Axis, Colours, Curve, Figure, Image, Panel, Point, Rule, Trace
 from peviz.i18n import sentences, tr
@@ -49,6 +49,7 @@ class PanelDrawer:
                 Text(self.area.left, bottom + (0.9 + 1.2 * index) * em, line, marks.SMALL * em, "muted")
             )
         self.drawing.regions += regions
+        self.drawing.cramped |= any(_cramped(region, em) for region in regions)
         self.drawing.caption = sentences(self.drawing.caption, self._caption(regions))
         results = [entry[1] for entry in self.traces.values()] + [entry[2] for entry in self.images.values()]
         self.drawing.draft |= any(result.draft for result in results)
@@ -100,13 +101,14 @@ class PanelDrawer:
             if rows.step * columns.step > 1 and not notes:
                 sampled = any(entry[-1].sampled for entry in self.images.values())
                 notes.append(_image_note(image, rows.step, columns.step, sampled))
+                notes.append(tr("Zoom in to see each cell.") if self.page.interactive else "")
         bands = [reduced for runs, reduced in self.traces.values() if runs.step > 1]
         if any(reduced.draft for reduced in bands):
-            notes.append(tr("Bands, from least to greatest, are being computed."))
+            notes.append(tr("Bands are being computed…"))
         elif any(reduced.sampled for reduced in bands):
-            notes.append(tr("Bands are sampled; zoom in for exact values."))
+            notes.append(tr("Bands are sampled."))
         elif bands:
-            notes.append(tr("A band runs from the least to the greatest value."))
+            notes.append(tr("Bands span least to greatest."))
         return sentences(self.figure.caption, *notes)
 
     def _caption_lines(self, regions: list[Region]) -> tuple[str, ...]:
@@ -122,8 +124,10 @@ class PanelDrawer:
 
     def _draw_panel(self, region: Region, limits: dict[Colours, Span]) -> None:
         panel, box, em, shapes = region.panel, region.box, self.page.em, self.drawing.shapes
-        under, over = furniture.axes(region, em, self.page.width)
-        shapes += under
+        furnishings = furniture.axes(region, em, self.page.width)
+        furnishings += marks.rule_shapes(region, [mark for mark in panel.marks if isinstance(mark, Rule)], em)
+        # Lines go under the curves, where they cannot hide a spike. Images lie under all shapes anyway.
+        shapes += [shape for shape in furnishings if isinstance(shape, Line)]
         for mark in panel.marks:
             if isinstance(mark, Image):
                 rows, columns, reduced = self.images[id(mark)]
@@ -143,8 +147,7 @@ class PanelDrawer:
                 shapes += marks.trace_shapes(region, mark.colour, mark.style, runs, reduced.values, em)
             elif isinstance(mark, Curve):
                 shapes += marks.curve_shapes(region, mark, em)
-        shapes += over
-        shapes += marks.rule_shapes(region, [mark for mark in panel.marks if isinstance(mark, Rule)], em)
+        shapes += [shape for shape in furnishings if not isinstance(shape, Line)]
         shapes += marks.point_shapes(region, [mark for mark in panel.marks if isinstance(mark, Point)], em)
         shapes += layout.placed_header(self.figure, region, self.area, em)
 
@@ -160,6 +163,11 @@ class PanelDrawer:
 
 def _images(regions: list[Region]) -> list[tuple[Region, Image]]:
     return [(region, mark) for region in regions for mark in region.panel.marks if isinstance(mark, Image)]
+
+
+def _cramped(region: Region, em: float) -> bool:
+    named = bool(region.y.axis.names) and region.y.cell_size < 0.8 * em
+    return named or (region.y.axis.ticks and not region.y.axis.cells and region.box.height < 4 * em)
 
 
 def _range(parts: Iterable[Array], centred: bool = False) -> Span:
@@ -182,12 +190,9 @@ def _image_note(image: Image, rows: int, columns: int, sampled: bool) -> str:
     if min(rows, columns) > 1:
         cells = tr("{rows:,} rows × {columns:,} columns", rows=rows, columns=columns)
     if sampled:
-        return tr(
-            "Zoomed out and sampled: a pixel shows a random sample of its {cells}. Zoom in for exact values.",
-            cells=cells,
-        )
+        return tr("Sampled: each pixel stands for {cells}, of which it shows a random sample.", cells=cells)
     if image.reduce == "peak":
-        return tr("Zoomed out: a pixel shows the value farthest from zero among {cells}.", cells=cells)
+        return tr("Each pixel shows the value farthest from zero among {cells}.", cells=cells)
     if image.reduce == "rms":
-        return tr("Zoomed out: a pixel shows the root mean square of {cells}. Zoom in for finer detail.", cells=cells)
-    return tr("Zoomed out: a pixel shows the mean of {cells}. Faster waves fade; zoom in to see them.", cells=cells)
+        return tr("Each pixel shows the root mean square of {cells}.", cells=cells)
+    return tr("Each pixel shows the mean of {cells}, so faster changes fade.", cells=cells)

@@ -20,6 +20,8 @@ class Page:
     em: float
     # Device pixels for each unit.
     density: float = 1.0
+    # On screen a caption also says what to do.
+    interactive: bool = True
 
 
 class Box(NamedTuple):
@@ -121,3 +123,5 @@ class Drawing:
     draft: bool = False
     # False where the text left the panels no room.
     fits: bool = True
+    # The panels are mostly margins and labels, so smaller type would serve them better.
+    cramped: bool = False

@@ -43,10 +43,9 @@ def add_drawing(figure: Figure, drawing: Drawing, page: Page, dark: bool, famili
     for order, (artist, clip) in enumerate(placed):
         artist.set_transform(to_figure)
         artist.set_zorder(order)
+        artist.set_snap(False)
         if clip:
-            artist.set_clip_box(
-                TransformedBbox(Bbox.from_extents(clip.left, clip.bottom, clip.right, clip.top), to_figure)
-            )
+            artist.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), to_figure))
         figure.add_artist(artist)
 
 

@@ -9,25 +9,24 @@ import matplotlib
 from matplotlib.figure import Figure as MatplotlibFigure
 
 from peviz import work
-from peviz.version import __version__
 from peviz.drawing.compose import draw_whole
 from peviz.drawing.shapes import Drawing, Page, Text
 from peviz.errors import InputError
 from peviz.export.artists import add_drawing
-from peviz.export.fonts import families_for
+from peviz.export.fonts import families_for, pdf_font_type
 from peviz.i18n import tr
 from peviz.palette import colour
 from peviz.plots import plot
 from peviz.sources.stamp import stamp
 from peviz.sources.workspace import workspace_text
 from peviz.state import State
+from peviz.version import __version__
 
 MAX_PIXELS = 64_000_000
 _SMALLEST_TYPE = 4.0
 _SETTINGS: dict[Any, Any] = {
     # Text stays text: searchable, and never read as TeX.
     "svg.fonttype": "none",
-    "pdf.fonttype": 42,
     "text.parse_math": False,
     "svg.hashsalt": "peviz",
 }
@@ -50,7 +49,7 @@ def render(state: State, kind: str, with_workspace: bool = True) -> bytes:
     if kind == "png":
         # matplotlib rounds a size in pixels down.
         inches = (columns + 1e-6) / style.dpi, (rows + 1e-6) / style.dpi
-    page, drawing = _lay_out(state, 72 * inches[0], 72 * inches[1])
+    page, drawing = lay_out(state, 72 * inches[0], 72 * inches[1])
     work.progress(0.9)
     dark, output = style.background == "dark", io.BytesIO()
     with _lock, matplotlib.rc_context():
@@ -58,23 +57,27 @@ def render(state: State, kind: str, with_workspace: bool = True) -> bytes:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_SETTINGS)
         families = families_for("".join(shape.text for shape in drawing.shapes if isinstance(shape, Text)))
+        matplotlib.rcParams["pdf.fonttype"] = pdf_font_type(families)
         figure = MatplotlibFigure(inches, style.dpi, facecolor=colour("paper", dark))
         add_drawing(figure, drawing, page, dark, families)
         options: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
         figure.savefig(output, format=kind, metadata=_metadata(state, kind) if with_workspace else None, **options)
-    return output.getvalue()
+    # Some readers ignore the CSS that keeps runs of spaces.
+    return output.getvalue().replace(b"<svg ", b'<svg xml:space="preserve" ', kind == "svg")
 
 
-def _lay_out(state: State, width: float, height: float) -> tuple[Page, Drawing]:
+def lay_out(state: State, width: float, height: float) -> tuple[Page, Drawing]:
     """Type is 7 to 8 points on paper and larger on a slide, and shrinks only where the figure would not fit."""
     style = state.style
     figure, zoom = plot(state, width / height), state.zoom if style.extent == "zoom" else ()
-    page = Page(width, height, max(7.0, min(width / 60, height / 34)), style.dpi / 72)
+    figure = figure if style.markers else figure.without_markers()
+    page = Page(width, height, max(7.0, min(width / 60, height / 34)), style.dpi / 72, interactive=False)
+    roomy_enough = 0.75 * page.em
     while page.em >= _SMALLEST_TYPE:
         drawing = draw_whole(figure, zoom, page, style.title)
-        if drawing.fits:
+        if drawing.fits and (not drawing.cramped or page.em <= roomy_enough):
             return page, drawing
-        page = replace(page, em=0.92 * page.em)
+        page = replace(page, em=0.9 * page.em)
     raise InputError(
         tr("{width:g} × {height:g} mm is too small for this figure.", width=style.width, height=style.height)
     )

@@ -3,6 +3,7 @@
 from functools import cache
 
 from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
 
 from peviz.errors import InputError
 from peviz.i18n import CHINESE_FONTS, NO_CHINESE_FONT, tr
@@ -14,27 +15,39 @@ _MAIN = "DejaVu Sans"
 def families_for(text: str) -> list[str]:
     """Font families that between them have every character."""
     families, missing = [_MAIN], _missing(set(text), _MAIN)
+    if not missing:
+        return families
     for refresh in (False, True):
-        if missing and refresh:
+        if refresh:
             _find_new_fonts()
         installed = sorted({font.name for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name})
-        for family in sorted(installed, key=lambda name: (*CHINESE_FONTS, name).index(name)) if missing else ():
+        for family in sorted(installed, key=lambda name: (*CHINESE_FONTS, name).index(name)):
             if (left := _missing(missing, family)) != missing:
                 families.append(family)
                 missing = left
             if not missing:
-                break
+                return families
     if any("\u4e00" <= letter <= "\u9fff" for letter in missing):
         raise InputError(NO_CHINESE_FONT)
-    if missing:
-        raise InputError(tr("No installed font can draw “{text}” in a figure.", text="".join(sorted(missing))[:20]))
-    return families
+    raise InputError(tr("No installed font can draw “{text}” in a figure.", text="".join(sorted(missing))[:20]))
+
+
+def pdf_font_type(families: list[str]) -> int:
+    """TrueType, which publishers prefer. matplotlib would embed a PostScript-flavoured font wrongly as that."""
+    # Only TrueType outlines have version 1 of this table.
+    tables = [_font(family).get_sfnt_table("maxp") for family in families]
+    return 42 if all(table and table["version"][0] == 1 for table in tables) else 3
+
+
+def _font(family: str) -> FT2Font:
+    return font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]), fallback_to_default=False)
+    )
 
 
 def _missing(letters: set[str], family: str) -> set[str]:
     try:
-        path = font_manager.findfont(font_manager.FontProperties(family=[family]), fallback_to_default=False)
-        font = font_manager.get_font(path)
+        font = _font(family)
     except (OSError, RuntimeError, ValueError):
         return letters
     return {letter for letter in letters if not font.get_char_index(ord(letter))}

@@ -29,7 +29,8 @@ class Table:
 
 
 def write_numbers(state: State, suffix: str, output: BinaryIO, folder: Path) -> None:
-    figure = plot(state, 1.0)
+    # On a wide page every panel has its own labelled axis.
+    figure = plot(state, aspect=2.0)
     table = _table(figure)
     if table is None:
         if suffix != ".csv":

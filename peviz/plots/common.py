@@ -48,8 +48,8 @@ def reference_note(state: State) -> str:
 def name_of(encoding: Encoding, other: Encoding) -> str:
     scheme, origin = encoding.scheme, encoding.origin
     alike = type(scheme) is type(other.scheme)
-    parts = [origin.title] if origin and origin != other.origin else [] if alike else [tr(scheme.label)]
-    if not parts or not origin or encoding.edited:
+    parts = [origin.title] if origin else [] if alike else [tr(scheme.label)]
+    if not origin or encoding.edited:
         for name, spec in specs(scheme).items():
             if (
                 spec.applies(scheme)

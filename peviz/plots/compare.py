@@ -55,8 +55,8 @@ def _of_vectors(state: State, stacked: bool) -> tuple[list[tuple[str, str]], lis
     panels = [
         over_dimensions(
             tr("Both vectors"),
-# Stacked, the two panels share the lower one's axis.
-replace(dimensions, label="", ticks=False) if stacked else dimensions,
+            # Stacked, the two panels share the lower one's axis.
+            replace(dimensions, label="", ticks=False) if stacked else dimensions,
             Trace.of(first, "a", f"A = {state.a:,}", style="circle"),
             Trace.of(second, "b", f"B = {state.b:,}", style="square"),
         ),
@@ -97,7 +97,15 @@ def _circle(state: State, first: Array, second: Array) -> list[Panel]:
         marks += [Curve(np.array([0, x]), np.array([0, y]), name), Point(x, y, name, name.upper())]
     columns = ", ".join(str(column) for column in sorted((sine, cosine)) if column >= 0)
     title = tr("Pair {pair} (dimensions {columns})", pair=pair, columns=columns)
-    return [Panel(Axis("cos", (-1.45, 1.45), ticks=False), Axis("sin", (-1.45, 1.45), ticks=False), tuple(marks), title, aspect=1)]
+    return [
+        Panel(
+            Axis("cos", (-1.45, 1.45), ticks=False),
+            Axis("sin", (-1.45, 1.45), ticks=False),
+            tuple(marks),
+            title,
+            aspect=1,
+        )
+    ]
 
 
 def _of_bias(state: State, scheme: Bias) -> tuple[list[tuple[str, str]], list[Panel]]:
@@ -114,9 +122,7 @@ def _of_bias(state: State, scheme: Bias) -> tuple[list[tuple[str, str]], list[Pa
     )
     if not scheme.is_bias:
         return stats, [_against_all(state, tr("Query A against every key: bucket"), traces)]
-    stats.append(
-        (tr("bias"), tr("masked") if np.isnan(values[head]) else rounded(values[head], 5))
-    )
+    stats.append((tr("bias"), tr("masked") if np.isnan(values[head]) else rounded(values[head], 5)))
     by_head = Panel(
         Axis(tr("head"), cells=len(values)),
         Axis(),

@@ -22,7 +22,8 @@ def plot(state: State, aspect: float) -> Figure:
     if result.cells:
         panels.append(difference_panel(result.cells, tr("current − reference"), "diff"))
     names = f"{name_of(state.reference, state.encoding)} → {name_of(state.encoding, state.reference)}"
-    rows = [Row(tr("Reference → current"), "", names), *(Row(label, "", text) for label, text in result.details())]
+    rows = [Row(tr("Reference → current"), "", names)] if state.reference.origin or state.encoding.origin else []
+    rows += [Row(label, "", text) for label, text in result.details()]
     return Figure((tuple(panels),) if panels else (), headline=result.summary, rows=tuple(rows))
 
 

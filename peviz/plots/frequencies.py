@@ -26,6 +26,7 @@ def plot(state: State, aspect: float) -> Figure:
     if isinstance(scheme, Bias):
         raise NoMeaningError(tr("A bias has no waves. Similarity shows it against the offset."))
     columns = [column for column in dict.fromkeys(state.waves) if column < state.encoding.dim][:MAX_WAVES]
+    columns = columns if state.waves else _spread(state.encoding)
     omitted = ""
     if len(columns) < len(set(state.waves)):
         omitted = tr("Up to {count} dimensions below {dim:,} are drawn.", count=MAX_WAVES, dim=state.encoding.dim)
@@ -52,6 +53,13 @@ def plot(state: State, aspect: float) -> Figure:
     return Figure(
         ((_wavelength_panel(state, waves),), (curves, _score_panel(state))), (2, 1), headline, caption=caption
     )
+
+
+def _spread(encoding: Encoding) -> list[int]:
+    """A few columns, from fast to slow."""
+    waves = encoding.waves
+    columns = np.where(waves.sines >= 0, waves.sines, waves.cosines) if waves else np.arange(encoding.dim)
+    return columns[:: max(len(columns) // 8, 1)][:4].tolist()
 
 
 def _wavelength_panel(state: State, waves: Waves) -> Panel:
@@ -112,7 +120,7 @@ def _waves_panel(state: State, columns: list[int]) -> Panel:
                 traces.append(
                     replace(trace, label=str(column)) if encoding is state.encoding else replace(trace, style="dashed")
                 )
-    across = replace(common.position_axis(state.length, "frequencies.positions"), span=(0, min(state.length, 128)))
+    across = replace(common.position_axis(state.length, "frequencies.positions"), span=(0, min(state.length, 64)))
     title = tr("Dimensions (dashed: reference)") if common.comparable_reference(state) else tr("Dimensions")
     marks: tuple[Mark, ...] = (*traces, common.marker(state, "a", "x"), common.marker(state, "b", "x"))
     return Panel(across, Axis(tr("value")), marks, title, click=lambda state, x, y: state.clicked(int(x)))

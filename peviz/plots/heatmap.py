@@ -37,7 +37,7 @@ def plot(state: State, aspect: float) -> Figure:
         replace(across, label="", ticks=False),
         Axis(cells=len(reserved), downward=True, ticks=False),
         (Image.of(reserved, colours),),
-        tr("Reserved rows, which are no positions: {count:,}", count=len(reserved)),
+        tr("Reserved rows (not positions): {count:,}", count=len(reserved)),
         describe=lambda x, y: (
             tr("reserved row {row}, dimension {column}", row=y, column=x) + f":  {fixed(reserved[int(y), int(x)])}"
         ),

@@ -28,7 +28,7 @@ def plot(state: State, aspect: float) -> Figure:
 
 def _pick(state: State, row: int, column: int, width: int) -> State:
     position = row * width + column
-    return state.moved("a", position) if position < state.length else state
+    return state.placed("a", position) if position < state.length else state
 
 
 def _one_patch(state: State, height: int, width: int, colours: Colours) -> Panel:

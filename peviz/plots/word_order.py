@@ -9,6 +9,8 @@ from peviz.plots.common import colour_map, sequential_map
 from peviz.schemes import Bias, Rotary
 from peviz.state import State
 
+_MOST_STACKED = 4
+
 
 def plot(state: State, aspect: float) -> Figure:
     result = word_order(state)
@@ -18,22 +20,25 @@ def plot(state: State, aspect: float) -> Figure:
         (tr("apart with positions"), rounded(result.with_positions)),
         (tr("apart in a recurrent network"), rounded(result.recurrent)),
     ]
-    weights = Colours(sequential_map(state), tr("attention"), (0, 1))
-    maps = tuple(
-        _attention(reading, attention, f"{number}: {label}", weights)
-        for number, reading in enumerate(result.readings, start=1)
-        for attention, label in (
-            (reading.attention_without, tr("without positions")),
-            (reading.attention_with, tr("with positions")),
+    # Long sentences need the height for their words, so their strips go side by side.
+    stacked = max(len(first.tokens), len(second.tokens)) <= _MOST_STACKED
+    colours, weights = Colours(colour_map(state), centred=True), Colours(sequential_map(state), tr("attention"), (0, 1))
+    strips = [_strips(reading, colours, stacked) for reading in result.readings]
+    maps = [
+        (
+            _attention(reading, reading.attention_without, f"{number}: {tr('without positions')}", weights),
+            _attention(reading, reading.attention_with, f"{number}: {tr('with positions')}", weights),
         )
-    )
-    colours = Colours(colour_map(state), centred=True)
-    strips = tuple(zip(_strips(first, colours), _strips(second, colours), strict=True))
+        for number, reading in enumerate(result.readings, start=1)
+    ]
     caption = sentences(
         tr("Weights, and word vectors that you did not type, are seeded stand-ins: nothing is trained."), _how(state)
     )
-    heights = (1,) * len(strips) + (2,)
-    return Figure((*strips, maps), heights, result.verdict, tuple(stats), caption=caption)
+    if stacked:
+        grid, heights = (*zip(*strips, strict=True), maps[0] + maps[1]), (1,) * len(strips[0]) + (1.7,)
+    else:
+        grid, heights = ((*strips[0], *maps[0]), (*strips[1], *maps[1])), (1, 1)
+    return Figure(grid, heights, result.verdict, tuple(stats), caption=caption)
 
 
 def _how(state: State) -> str:
@@ -47,7 +52,7 @@ def _how(state: State) -> str:
     return ""
 
 
-def _strips(reading: Reading, colours: Colours) -> list[Panel]:
+def _strips(reading: Reading, colours: Colours, stacked: bool) -> list[Panel]:
     tables = [(tr("word vector"), reading.words)]
     if reading.positions is not None:
         tables += [(tr("+ position vector"), reading.positions), (tr("= input"), reading.words + reading.positions)]
@@ -62,7 +67,12 @@ def _strips(reading: Reading, colours: Colours) -> list[Panel]:
     panels = []
     for index, (title, table) in enumerate(tables):
         last = index == len(tables) - 1
-        across = Axis(tr("dimension") if last else "", cells=table.shape[1], ticks=last, link="word-order.columns")
+        across = Axis(
+            tr("dimension") if last or not stacked else "",
+            cells=table.shape[1],
+            ticks=last or not stacked,
+            link="word-order.columns",
+        )
         down = Axis(cells=len(table), names=() if index == 1 else reading.tokens, downward=True)
         panels.append(Panel(across, down, (Image.of(table, colours),), title, describe=describe, primary=last))
     return panels

@@ -46,6 +46,7 @@ def load(
         state = state.edit(reference=load(reference).encoding)
     shown = {name: options.pop(name) for name in (*specs(State), *specs(Style), "zoom") if name in options}
     state = state.edit(**options)
+    _check_effect(state, options, shown)
     if options and not restored:
         state = state.edit(**dict(zip("ab", first_selection(state.encoding), strict=True)))
     if select is not None:
@@ -53,6 +54,24 @@ def load(
             raise InputError(tr("Select two positions, A and B."))
         shown |= {"a": select[0], "b": select[1]}
     return state.edit(**shown)
+
+
+def _check_effect(state: State, options: dict[str, Any], shown: dict[str, Any]) -> None:
+    """An option that would be ignored is more likely a mistake than a wish."""
+    for owner in (state.encoding, state.scheme):
+        for name, spec in specs(owner).items():
+            if name in options and not spec.applies(owner):
+                message = tr(
+                    "“{name}” has no effect unless “{other}” is one of: {values}.",
+                    name=name,
+                    other=spec.when[0],
+                    values=", ".join(spec.when[1:]),
+                )
+                raise InputError(message)
+    if (head := specs(State)["head"].check(shown.get("head", 0))) >= state.encoding.dim:
+        raise InputError(
+            tr("There is no head {head}: the {count} heads count from 0.", head=head, count=state.encoding.dim)
+        )
 
 
 def other_part(encoding: Encoding, part: str) -> Encoding:

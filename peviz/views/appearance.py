@@ -1,7 +1,7 @@
 """The language, the theme and the size of text."""
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QObject, Qt, QTranslator, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QFontMetrics, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QStyleFactory, QWidget
 
 from peviz import i18n
@@ -84,7 +84,8 @@ class Appearance(QObject):
 
     def font(self) -> QFont:
         font = QFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont))
-        font.setFamilies([font.family(), *i18n.CHINESE_FONTS])
+        # The system's name may be an alias, which would lose to the first Chinese font.
+        font.setFamilies([QFontInfo(font).family(), *i18n.CHINESE_FONTS])
         font.setPixelSize(int(self.text_size))
         return font
 

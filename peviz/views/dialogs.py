@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from peviz.version import __version__
 from peviz.i18n import mark, tr
+from peviz.version import __version__
 
 _GESTURES = (
     (mark("Click"), mark("Set A, then B")),

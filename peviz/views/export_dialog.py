@@ -48,9 +48,9 @@ class ExportDialog(QDialog):
         self._sizes = self._chooser(form, "export_size", mark("Size"))
         self._sizes.on_choice(lambda size: model.adjust(width=size[0], height=size[1]))
         self._fields = [Field(model, name, spec, self) for name, spec in specs(Style).items()]
-        for field in (*self._fields[1:], self._fields[0]):
+        for field in self._fields:
             field.commit = partial(self._set_style, field.name)
-            form.addRow(field.label, field.control)  # type: ignore[arg-type]
+            form.addRow(field.label or plain_label(), field.control)
             if isinstance(field.control, QLineEdit):
                 field.control.textEdited.connect(field.commit)
         self._info = plain_label(wrap=True, role="muted")

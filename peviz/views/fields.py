@@ -108,6 +108,7 @@ class Field(QObject):
         elif isinstance(control, QCheckBox):
             control.setChecked(value)
         elif isinstance(control, QLineEdit):
+            control.setPlaceholderText(tr(spec.help))
             if control.text() != spec.format(value):
                 control.setText(spec.format(value))
         elif isinstance(control, WholeBox | RealBox):

@@ -79,4 +79,9 @@ class ViewTabs(QWidget):
         self.bar.blockSignals(blocked)
         self.comparison.setVisible(TABS.get(state.view, Tab()).with_comparison)
         self.page.show_state(state)
+        had_focus = (
+            self._stack.isAncestorOf(self.focusWidget() or self) and self._stack.currentWidget() is not self.page
+        )
         self._stack.setCurrentWidget(self.page)
+        if had_focus:
+            self.page.view.canvas.setFocus()

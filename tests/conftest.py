@@ -1,0 +1,51 @@
+import gc
+import os
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["LANGUAGE"] = "en"
+
+import hypothesis
+import pytest
+from driver import Driver
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+from peviz import i18n
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def english():
+    i18n.set_language("en")
+
+
+@pytest.fixture
+def settings_folder(tmp_path):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    return tmp_path / "settings"
+
+
+@pytest.fixture
+def launch(qtbot, settings_folder):
+    """Opens real windows. A test fails on an unexpected error in one, or on a widget that outlives it."""
+    drivers = []
+
+    def open_window(*arguments):
+        drivers.append(Driver(qtbot, *arguments))
+        return drivers[-1]
+
+    yield open_window
+    failures = [failure for driver in drivers for failure in driver.failures]
+    while drivers:
+        drivers.pop().dispose()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert failures == []
+    assert QApplication.topLevelWidgets() == []
+
+
+@pytest.fixture
+def app(launch):
+    return launch()

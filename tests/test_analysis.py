@@ -1,0 +1,125 @@
+"""The fast analyses against brute force."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from strategies import runs_within, sinusoids
+
+import peviz
+from peviz import work
+from peviz.analysis.closest import closest_pair
+from peviz.analysis.similarity import Matrix, Profile
+from peviz.analysis.wavelengths import scaling_groups
+from peviz.bins import Bins, fold
+from peviz.drawing.reduce import reduce_image, reduce_trace
+from peviz.figure import Colours, Image, Trace
+from peviz.plots import plot
+from peviz.plots.common import profile_trace
+
+METRICS = st.sampled_from(["cosine", "dot", "distance"])
+
+
+def brute_matrix(table, metric):
+    norms = np.linalg.norm(table, axis=1)
+    if metric == "distance":
+        return np.linalg.norm(table[:, None] - table, axis=2)
+    return table @ table.T / (np.outer(norms, norms) if metric == "cosine" else 1)
+
+
+@settings(max_examples=200)
+@given(sinusoids(st.integers(1, 7) | st.integers(8, 80)), st.integers(2, 800), st.booleans())
+def test_the_closest_pair(scheme, length, stored):
+    table = scheme.table(length)
+    gaps = np.min([np.linalg.norm(table[offset:] - table[:-offset], axis=1).min() for offset in range(1, length)])
+    pair = closest_pair((peviz.Learned(table) if stored else scheme).rows(length), length)
+    assert 0 <= pair.a < pair.b < pair.searched == length
+    assert pair.distance == pytest.approx(gaps, rel=1e-7, abs=1e-11)
+
+
+def test_the_closest_pair_of_millions_is_a_convergent_of_two_pi():
+    pair = closest_pair(peviz.Sinusoidal(2).rows(1), 2_000_000)
+    assert pair.b - pair.a == 1_980_127
+
+
+@given(sinusoids(st.integers(2, 24)), METRICS, st.integers(0, 199), runs_within(200))
+def test_bands_hold_the_least_and_greatest_similarity(scheme, metric, position, runs):
+    want = brute_matrix(scheme.table(200), metric)[position]
+    trace = profile_trace(peviz.load(scheme, length=200).encoding, position, metric)
+    parts = [want[start : start + size] for start, size in zip(runs.starts, runs.sizes, strict=True)]
+    assert reduce_trace(trace, runs).values == pytest.approx(np.array([[*map(min, parts)], [*map(max, parts)]]), abs=1e-6)
+
+
+def test_a_long_scan_agrees_across_its_chunks():
+    profile = Profile(peviz.Sinusoidal(5).rows(1), 400_000, "cosine")
+    scanned = np.concatenate([values for _, values in profile.scan(7, 700_000)])
+    assert np.abs(scanned - profile.at(np.arange(7, 700_000))).max() < 1e-9
+
+
+@given(sinusoids(st.integers(2, 24)), METRICS, runs_within(90), st.integers(0, 89))
+def test_the_zoomed_out_matrix_is_a_true_mean(scheme, metric, down, start):
+    power, across = 2 if metric == "distance" else 1, Bins(start, 90, down.step)
+    cells = brute_matrix(scheme.table(90), metric)[down.start : down.stop, start:] ** power
+    want = fold(np.add, fold(np.add, cells, down.step), down.step, axis=1) / np.outer(down.sizes, across.sizes)
+    assert Matrix(scheme.rows(90), metric).means(down, across) ** power == pytest.approx(want, abs=1e-8)
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.sampled_from(["mean", "peak"]))
+def test_stored_cells_reduce_exactly(down, across, how):
+    values = np.random.default_rng(down).normal(size=(61, 47))
+    image = Image(values.shape, lambda rows, columns: values[rows][:, columns], Colours("grey"), reduce=how)
+    blocks = [[values[r : r + down, c : c + across] for c in range(0, 47, across)] for r in range(0, 61, down)]
+    want = [[block.mean() if how == "mean" else max(block.flat, key=abs) for block in row] for row in blocks]
+    assert reduce_image(image, Bins(0, 61, down), Bins(0, 47, across)).values == pytest.approx(np.array(want))
+
+
+def test_a_sample_shows_no_false_wave():
+    """Every 710th value of sin(p) is nearly constant, which evenly spaced samples would show."""
+    image = Image((710 * 500, 1), lambda rows, columns: np.cos(rows)[:, None], Colours("grey"), cost=1e6)
+    reduced = reduce_image(image, Bins(0, 710 * 500, 710), Bins(0, 1))
+    assert reduced.sampled
+    assert abs(reduced.values.mean()) < 0.1
+
+
+def test_a_quick_job_gets_a_draft_and_a_slow_one_the_spike():
+    trace = Trace(10**6, lambda cells: 1.0 * (cells == 123_457), "accent", key="spike", cost=50)
+    runs = Bins(0, 10**6, 10_000)
+    with work.running(work.Job(quick=True)):
+        assert reduce_trace(trace, runs).draft
+    assert reduce_trace(trace, runs).values[1].tolist() == [float(run == 12) for run in range(100)]
+    with work.running(work.Job(quick=True)):
+        assert not reduce_trace(trace, runs).draft
+
+
+def test_nested_progress_only_rises_and_can_be_cancelled():
+    seen = []
+    job = work.Job(on_progress=seen.append)
+    with work.running(job):
+        assert sum(1 for _ in work.chunks(0, 2, 1) for _ in work.chunks(0, 4, 2)) == 4
+        job.stop.set()
+        with pytest.raises(work.Cancelled):
+            next(work.chunks(0, 2, 1))
+    assert seen == [0, 0, 0.25, 0.5, 0.5, 0.75]
+
+
+@pytest.mark.parametrize("shape", [(40, 12), (12, 40)])
+def test_explained_variance_equals_the_svd(shape):
+    table = np.random.default_rng(1).normal(size=shape) + 3
+    squares = np.linalg.svd(table - table.mean(axis=0), compute_uv=False) ** 2
+    assert peviz.report(table)["explained_variance"] == pytest.approx(squares[:10] / squares.sum())
+
+
+@pytest.mark.parametrize(
+    ("preset", "counts"),
+    [("llama-3.1-8b", [29, 6, 29]), ("qwen2.5-7b-yarn", [24, 16, 24]), ("deepseek-v3", [11, 12, 9])],
+)
+def test_pairs_kept_blended_and_scaled(preset, counts):
+    scheme = peviz.load(preset).scheme
+    assert [chosen.sum() for chosen in scaling_groups(scheme.frequencies(1), scheme.unscaled()).values()] == counts
+
+
+def test_the_score_curve_is_the_score_of_rotated_ones():
+    state = peviz.load(scheme="rope", dim=12, rotary_dim=8, scaling="yarn", factor=4, view="frequencies")
+    trace = plot(state, 1).panels[1][1].marks[0]
+    keys = state.scheme.rotate(np.ones((50, 12)), np.arange(50))
+    assert reduce_trace(trace, Bins(0, 50)).values[0] == pytest.approx(keys @ keys[0] / np.sqrt(12))

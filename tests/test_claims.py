@@ -1,0 +1,118 @@
+"""What tutorials claim, measured through the same code as the window."""
+
+import numpy as np
+import pytest
+
+import peviz
+from peviz.analysis.properties import findings
+from peviz.analysis.sweep import BASES, sweep
+from peviz.analysis.word_order import stand_in, word_order
+from peviz.errors import InputError
+from peviz.tokens import tokens
+
+
+def finding(claim, source=None, **options):
+    return next(found for found in findings(peviz.load(source, **options).encoding) if found.claim == claim)
+
+
+@pytest.mark.parametrize("scheme", ["sinusoidal", "rope", "sinusoidal-2d"])
+@pytest.mark.parametrize("pair", [("dog bites man", "Man bites dog"), ("我爱你", "你爱我")])
+def test_attention_needs_positions_to_see_order(scheme, pair):
+    result = word_order(peviz.load(scheme=scheme, sentence_a=pair[0], sentence_b=pair[1]))
+    assert result.without == 0
+    assert min(result.with_positions, result.recurrent) > 0.01
+    assert result.verdict.startswith("Without positions, attention cannot")
+
+
+@pytest.mark.parametrize(
+    ("options", "verdict"),
+    [
+        ({"causal": True}, "leaks order"),
+        ({"sentence_b": "cat bites man"}, "not the same words"),
+        ({"sentence_b": "dog bites man"}, "are the same"),
+        # A bias that looks both ways alike cannot tell a sentence from its mirror image.
+        ({"scheme": "alibi"}, "even with this encoding"),
+        ({"scheme": "alibi", "sentence_b": "bites dog man"}, "With them, it can"),
+    ],
+)
+def test_the_verdict_follows_the_numbers(options, verdict):
+    assert verdict in word_order(peviz.load(**options)).verdict
+
+
+def test_word_and_position_are_added():
+    reading = word_order(peviz.load("tiny", sentence_a="a b c 你", word_vectors="你：0.4, 0.5, 0.6, 0.7")).readings[0]
+    assert (reading.words + reading.positions)[3] == pytest.approx([0.541120, -0.489992, 0.629996, 1.699550], abs=1e-6)
+    table = peviz.Learned([[0.1, 0.2, 0.3, 0.4]])
+    state = peviz.load(table, sentence_a="x", sentence_b="x", word_vectors="x: 0.1 0.2 0.3 0.4")
+    reading = word_order(state).readings[0]
+    assert (reading.words + reading.positions)[0] == pytest.approx([0.2, 0.4, 0.6, 0.8])
+
+
+def test_own_vectors_of_the_wrong_size_are_refused():
+    with pytest.raises(InputError, match="2 numbers, but dim is 4"):
+        word_order(peviz.load("tiny", word_vectors="dog: 1 2"))
+
+
+def test_words_split_on_spaces_and_chinese_by_character():
+    assert tokens("我爱 GPT-2，don't you?") == ("我", "爱", "GPT-2", ",", "don't", "you", "?")
+    assert np.array_equal(stand_in("Dog", 8), stand_in("dog", 8))
+    assert not np.array_equal(stand_in("dog", 8), stand_in("man", 8))
+
+
+def test_positions_are_unique_by_a_margin_that_can_be_tiny():
+    pair = peviz.report(dim=2, length=1000)["closest_pair"]
+    assert (pair["b"] - pair["a"], pair["distance"]) == (710, pytest.approx(6.0289e-5, rel=1e-4))
+    assert finding("unique", dim=2, length=1000).holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "holds", "evidence"),
+    [
+        ("evenly_spaced", {}, True, "distance 1.952596 and cosine 0.970214"),
+        ("evenly_spaced", {"length": 100_000}, True, "distance 1.952596"),
+        ("evenly_spaced", {"dim": 3}, False, "but after position"),
+        ("bounded", {}, True, "[−1, 1]; norms are 8."),
+        ("deterministic", {}, True, "every bit is the same"),
+        ("deterministic", {"scheme": "rope", "scaling": "dynamic", "factor": 2, "length": 4096}, False, "8,192"),
+        ("offset_only", {}, True, "48.58603"),
+        ("offset_only", {"dim": 3, "base": 10}, False, "At offset 4"),
+        ("monotonic", {}, False, "offset 11 has distance 6.581136, but offset 12 only 6.575502"),
+        ("monotonic", {"length": 12}, True, "grows at every step"),
+        ("every_dimension", {}, False, "51 of the 128 columns"),
+        ("no_repeats", {"length": 1000}, False, "At position 355, dimension 0 is within 3e-5"),
+        ("unique", {"length": 1}, None, "too few"),
+        ("unique", {"length": 300, "precision": "bfloat16"}, False, "256 and 257"),
+        ("bounded", {"length": 70_000, "dim": 2, "precision": "float16"}, False, "65,520"),
+        ("unique", {"scheme": "t5"}, False, "Distances 8 and 9"),
+        ("bounded", {"scheme": "alibi"}, False, "keep growing"),
+        ("monotonic", {"scheme": "alibi"}, True, "same way"),
+        ("evenly_spaced", {"scheme": "alibi"}, None, "no vectors"),
+    ],
+)
+def test_claims(claim, options, holds, evidence):
+    found = finding(claim, **options)
+    assert found.holds is holds
+    assert evidence in found.evidence
+
+
+def test_a_learned_table_ends_and_costs_parameters():
+    table = np.random.default_rng(0).normal(size=(20, 6))
+    assert "ends after 20" in finding("bounded", table).evidence
+    assert peviz.report(table)["parameter_count"] == 120
+
+
+@pytest.mark.parametrize("select", [(3, 7), (23, 27)])
+def test_only_the_offset_matters(select):
+    got = peviz.report(select=select)["comparison"]
+    assert [got["dot"], got["cosine"], got["distance"]] == pytest.approx([48.586030, 0.759157, 5.552291], abs=1e-6)
+
+
+def test_a_larger_base_reaches_further_but_crowds_neighbours():
+    swept, chosen = sweep(peviz.load().encoding), np.isin(BASES, [1e2, 1e4, 1e6])
+    assert swept.reach[chosen] == pytest.approx([585, 54_410, 5_063_256], abs=0.5)
+    assert swept.neighbour[chosen] == pytest.approx([2.671, 1.953, 1.647], abs=5e-4)
+
+
+def test_the_first_negative_offset():
+    assert peviz.report()["first_negative_offset"] == 1707
+    assert peviz.report(scheme="rope", scaling="proportional", fraction=0.25)["first_negative_offset"] is None

@@ -1,0 +1,131 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from peviz.cli import main
+
+
+def python(*arguments, **environment):
+    inherited = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
+    return subprocess.run([sys.executable, *map(str, arguments)], env=inherited | environment, capture_output=True, text=True, timeout=60)
+
+
+def printed(capsys, *arguments, code=0):
+    assert main(list(map(str, arguments))) == code
+    return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+
+
+def test_the_keys_of_a_report(capsys):
+    report = printed(capsys, "report", "--dim", "４", "--base", "10,000", "--select", 0, 1, "--json")
+    assert (report["kind"], report["length"], report["dim"], report["frequencies"]) == ("sinusoidal", 50, 4, [1, 0.01])
+    assert report["comparison"]["dot"] == pytest.approx(np.cos(1) + np.cos(0.01))
+    assert report["closest_pair"]["b"] - report["closest_pair"]["a"] == 19
+    gemma = printed(capsys, "report", "gemma-3-4b", "--part", "sliding_attention", "--length", "1e3", "--json")
+    assert (gemma["kind"], gemma["pairing"], gemma["attention_factor"], gemma["length"]) == ("rope", "half-split", 1, 1000)
+    assert (gemma["part"], gemma["parts"]) == ("sliding_attention", ["full_attention", "sliding_attention"])
+    alibi = printed(capsys, "report", "--scheme", "alibi", "--heads", 2, "--select", 7, 3, "--json")
+    assert (alibi["slopes"], alibi["comparison"]["bias"]) == ([2**-4, 2**-8], [-(2**-2), -(2**-6)])
+    assert printed(capsys, "report", "t5-small", "--select", 0, 12, "--json")["comparison"]["bucket"] == 25
+
+
+def test_an_undefined_number_is_null(capsys, tmp_path):
+    np.save(tmp_path / "zeros.npy", np.zeros((4, 4)))
+    report = printed(capsys, "report", tmp_path / "zeros.npy", "--json")
+    assert (report["comparison"]["cosine"], report["convention"], report["explained_variance"]) == (None, None, [])
+
+
+def test_diff_exits_1_where_they_differ(capsys, tmp_path):
+    assert main(["export", "llama-3.2-1b", "--factor", "8", "-o", str(tmp_path / "mine.peviz")]) == 0
+    assert len(printed(capsys, "diff", "llama-3.2-1b", tmp_path / "mine.peviz", "--json", code=1)["differing_pairs"]) == 17
+    assert printed(capsys, "diff", "llama-3.2-1b", tmp_path / "mine.peviz", "--factor", 32, "--json")["same"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("report --length 0", "Length cannot be 0"),
+        ("report --base 1,5", "not a number"),
+        ("report --select 3 50", "outside the sequence"),
+        ("report --heads 4", "no parameter “heads”"),
+        ("report --factor 4 --scheme rope", "has no effect"),
+        ("report --round angles", "has no effect"),
+        ("report --part encoder", "encoder"),
+        ("report clasic", "classic"),
+        ("report --nonsense", "--nonsense"),
+        ("report --scheme alibi --precision float16", "has none"),
+        ("export", "-o"),
+        ("export -o out.jpg", ".png .svg .pdf"),
+        ("export -o no/such/folder.png", "Cannot write"),
+        ("export --size 85 -o out.png", "85x60"),
+        ("export --view nonsense -o out.png", "heatmap, similarity"),
+        ("export --view diff -o out.png", "reference"),
+        ("export --scheme alibi --head 8 -o out.png", "8 heads"),
+        ("diff classic", "SOURCE"),
+        ("diff classic tiny --heads 3", "no parameter"),
+        ("report --lang zh --dim 0", "维度不能是 0"),
+    ],
+)
+def test_bad_input_exits_2_with_its_cause(capsys, monkeypatch, tmp_path, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    assert main(arguments.split()) == 2
+    out, error = capsys.readouterr()
+    assert (out, list(tmp_path.iterdir())) == ("", [])
+    assert words in error
+    assert error.count("\n") <= 2
+
+
+@pytest.mark.parametrize("command", [[], ["export"], ["report"], ["diff"]])
+def test_help_lists_every_schemes_options(capsys, command):
+    with pytest.raises(SystemExit):
+        main([*command, "--help"])
+    assert {"--base", "--rotary-dim", "--max-distance", "--precision"} <= set(capsys.readouterr().out.split())
+
+
+def test_only_the_window_needs_qt(tmp_path):
+    script = f"""
+import sys, peviz
+assert not {{"PySide6", "matplotlib", "huggingface_hub"}} & set(sys.modules)
+from peviz.cli import main
+assert main(["export", "-o", {str(tmp_path / "figure.png")!r}]) == main(["report"]) == main(["diff", "tiny", "tiny"]) == 0
+assert not {{"PySide6", "pyqtgraph", "torch"}} & set(sys.modules)
+"""
+    done = python("-c", script)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize(("environment", "words"), [({}, "no display"), ({"QT_QPA_PLATFORM": "xcb"}, "no display"), ({"QT_QPA_PLATFORM": "nonsense"}, "Qt cannot start")])
+def test_no_display_is_a_message_not_an_abort(environment, words):
+    done = python("-m", "peviz", **environment)
+    assert done.returncode == 2
+    assert words in done.stderr
+
+
+def test_show_runs_until_its_window_closes(tmp_path):
+    script = """
+import numpy, peviz
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+application = QApplication([])
+for rows in (5, 6):
+    QTimer.singleShot(100, application.closeAllWindows)
+    print(peviz.show(numpy.ones((rows, 3))).model.state.length)
+"""
+    done = python("-c", script, QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=str(tmp_path))
+    assert (done.returncode, done.stdout.split()) == (0, ["5", "6"])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals")
+def test_an_interrupted_export_leaves_nothing(tmp_path):
+    command = [sys.executable, "-m", "peviz", "export", "--length", "200000", "-o", tmp_path / "table.csv"]
+    with subprocess.Popen(command) as process:
+        while not any(path.stat().st_size for path in tmp_path.iterdir()) and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGTERM)
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])

@@ -1,0 +1,213 @@
+"""The real widgets, driven by keys and clicks."""
+
+import matplotlib
+import numpy as np
+import pyqtgraph as pg
+import pytest
+from driver import LEFT
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit, QSlider
+
+import peviz
+from peviz.palette import colour
+from peviz.tour import STEPS
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+
+
+def stats(app):
+    return dict(app.window.tabs.comparison.view.frame.figure.stats)
+
+
+def test_the_first_screen_is_the_classic_picture(app):
+    assert [app[name].value() for name in ("length", "dim", "base", "position_a", "position_b")] == [50, 128, 1e4, 3, 7]
+    (image,) = (item for item in app["heatmap"].scene().items() if isinstance(item, pg.ImageItem))
+    assert image.image.shape == (50, 128)
+    assert app.point(0, 0).y() < app.point(0, 49).y()
+    for position, column in ((0, 1), (0, 2), (11, 0), (44, 17), (49, 126)):
+        angle = position / 1e4 ** (column // 2 * 2 / 128)
+        want = matplotlib.colormaps["viridis"](((np.cos if column % 2 else np.sin)(angle) + 1) / 2, bytes=True)[:3]
+        assert np.abs(app.colour_at(column, position).astype(int) - want).max() <= 3
+    assert stats(app) == {"cosine": "0.7592", "dot": "48.586", "distance": "5.5523", "offset": "4"}
+
+
+@pytest.mark.parametrize(("name", "text", "value"), [("length", "1e6", 10**6), ("length", "10,000", 10**4), ("dim", "５１２", 512), ("base", "1e12", 1e12), ("base", "1.0001", 1.0001)])
+def test_numbers_as_typed(app, name, text, value):
+    app[name].setLocale(QLocale("de_DE"))
+    app.type(name, text)
+    assert (app.state.value(name), app[name].value(), app.error) == (value, value, "")
+
+
+@pytest.mark.parametrize(("name", "text", "words"), [("dim", "81920", "1 to 16,384"), ("base", "1", "above 1"), ("length", "abc", "not a number"), ("length", "2.5", "whole number"), ("position_a", "50", "0 to 49")])
+def test_a_refused_value_is_explained_and_the_state_stays(app, name, text, words):
+    before, shown = app.state, app[name].text()
+    app.type(name, text)
+    assert (app.state, app[name].text()) == (before, shown)
+    assert words in app.error
+    assert app.type("dim", "64").error == ""
+
+
+def test_a_slider_drag_is_live_and_one_step_of_undo(app):
+    slider, seen = app["base_slider"], set()
+    slider.setSliderDown(True)
+    for place in (400, 500, 1000):
+        slider.setValue(place)
+        seen.add(app.settle().view.frame.request.state.scheme.base)
+    slider.setSliderDown(False)
+    assert seen == {63_000, 1e6, 1e12}
+    app["base"].setFocus()
+    assert app.key(Key.Key_Z, Modifier.ControlModifier).state.scheme.base == 1e4
+    assert app.press("redo")["base"].value() == 1e12
+    assert app.press("reset").state == peviz.load()
+
+
+def test_clicks_set_a_then_b_and_keys_and_drags_move_them(app):
+    assert "sets A" in app["hint"].text()
+    assert "sets B" in app.click(60, 23)["hint"].text()
+    app.click(60, 27)
+    assert (app["position_a"].value(), app["position_b"].value(), stats(app)["dot"]) == (23, 27, "48.586")
+    assert app.key(Key.Key_Down).state.b == 28
+    assert app.drag((60, 28), (60, 40)).state.b == 40
+    before = stats(app)
+    app.drag((60, 23), (60, 45), Modifier.ShiftModifier)
+    assert (app.state.a, app.state.b, stats(app)) == (32, 49, before)
+    assert app.press("together").type("position_a", "2").state.b == 19
+
+
+def test_a_click_outside_the_cells_selects_nothing(app):
+    QTest.mouseClick(app.view.canvas.viewport(), LEFT, pos=app.point(-8, 20))
+    assert (app.settle().state.a, app.state.b) == (3, 7)
+
+
+def test_shrinking_keeps_the_selection_valid(app):
+    app.edit(a=40, b=44).type("length", "10")
+    assert (app["position_a"].value(), app["position_b"].value()) == (5, 9)
+    assert (app.type("length", "1").state.a, app.state.b, app.error) == (0, 0, "")
+
+
+def test_hovering_fills_in_the_formula(app):
+    assert app.hover(5, 3) == "position 3, dimension 5 (pair 2, cos):  cos(3 / 10000^(4/128)) = −0.6279"
+    assert app.window.tabs.comparison.view.frame.figure.all_panels[-1].title == "Pair 2 (dimensions 4, 5)"
+
+
+def test_zoom_pan_fit_and_go_to(app):
+    app.edit(length=2**24, dim=4096)
+    (picture,) = app.view.canvas.drawing.pictures
+    assert picture.values.shape[0] <= picture.box.height + 1
+    assert "the mean of" in app.view.canvas.drawing.caption
+    app.press("go_to").type("go_to_heatmap", "16,000,000")
+    assert "16,000,000" in app.texts()
+    app.wheel(0, 16_000_000, 30)
+    assert f"{np.sin(16e6):.4f}".replace("-", "−") in app.texts()
+    assert app.view.canvas.drawing.caption == ""
+    top = app.view.canvas.drawing.regions[0].y.low
+    app.drag((1, 16_000_000), (1, 15_999_999))
+    assert app.view.canvas.drawing.regions[0].y.low == pytest.approx(top + 1, abs=0.05)
+    assert app.press("fit").state.zoom == ()
+
+
+def test_zoomed_out_columns_hold_whole_pairs(app):
+    values = app.edit(dim=1500, length=1).view.canvas.drawing.pictures[0].values
+    assert values == pytest.approx(np.full(values.shape, 0.5))
+
+
+def test_presets_and_conventions(app):
+    assert "0.8415" in app.choose("preset", "tiny").texts()
+    app.press("conventions").choose("layout", "split")
+    assert app.view.canvas.drawing.pictures[0].values[0].tolist() == [0, 0, 1, 1]
+    assert app["preset"].currentText() == "Custom"
+    app.choose("preset", "gemma-3-4b").choose("part", "sliding_attention")
+    assert (app["base"].value(), app["scheme"].currentData()) == (1e4, "rope")
+
+
+def test_one_click_in_the_matrix_sets_both(app):
+    app.edit(view="similarity").click(30, 12)
+    assert (app.state.a, app.state.b) == (12, 30)
+
+
+def test_pinning_links_zoom_and_colours(app):
+    app.press("pin").type("base", "100").wheel(10, 10, 4)
+    first, second = app.view.canvas.drawing.pictures
+    assert (first.view, first.limits) == (second.view, second.limits)
+    assert first.view.width < 128
+    assert not np.allclose(first.values, second.values)
+    assert "63 of 64 pairs differ" in app.edit(view="diff").view.headline.text()
+    assert (app.press("unpin").state.view, len(app.view.canvas.drawing.pictures)) == ("heatmap", 1)
+
+
+def test_a_click_adopts_a_base(app):
+    assert app.edit(view="base").click(1e6, 1e3)["base"].value() == 1e6
+    assert "5,063,256" in app.view.headline.text()
+
+
+def test_show_me_selects_the_witness(app):
+    app.edit(dim=2, length=1000, view="properties").press("show_me_0")
+    assert (app.state.b - app.state.a, app.state.view) == (710, "heatmap")
+
+
+def test_word_order_takes_text_as_it_is(app):
+    app.edit(view="word-order").type("sentence_a", "<s>x</s> 爱").type("sentence_b", "爱 <s>x</s>")
+    assert {"<s>x</s>", "爱"} <= set(app.texts())
+    assert "leaks order" in app.press("causal").view.headline.text()
+    assert "爱" in app.press("tokens").edit(view="heatmap").texts()
+
+
+def test_a_view_without_meaning_says_why(app):
+    assert "no waves" in app.choose("scheme", "alibi").edit(view="frequencies").view.canvas.accessibleDescription()
+
+
+def test_a_patch_is_picked_on_its_grid(app):
+    app.choose("preset", "vit-mae-base").edit(view="patches").click(5, 2, panel=1)
+    assert app.state.a == 2 * 14 + 5
+    assert app.view.canvas.drawing.pictures[1].values.argmax() == app.state.a
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_tour_gives_the_users_state_back(launch, language):
+    app = launch(None, language)
+    own = app.edit(dim=32, a=9).state
+    app.press("start_tour")
+    for step in STEPS[1:]:
+        app.press("tour_next")
+        assert app.state.view == step.changes.get("view", "heatmap")
+        assert app.view.frame.final and not app.view.frame.message
+    assert app.press("tour_leave").state == own
+    assert app.press("undo").state.scheme.dim == 128
+
+
+def test_language_and_theme_change_in_place_and_are_remembered(launch):
+    app = launch()
+    own = app.edit(dim=64, a=20).wheel(10, 10, 2).state
+    app.press("language_zh").press("theme_dark")
+    assert (app.state.encoding, app.state.a, app.state.zoom) == (own.encoding, 20, own.zoom)
+    assert (app["base_label"].text(), app["dim"].accessibleName()) == ("底数", "维度")
+    assert "位置" in app.texts()
+    assert app.view.canvas.grab().toImage().pixelColor(3, 3).name() == colour("paper", dark=True)
+    app.window.close()
+    again = launch()
+    assert (again["base_label"].text(), again.window.appearance.dark) == ("底数", True)
+
+
+def test_without_a_chinese_font_it_says_so_in_english(app, monkeypatch):
+    monkeypatch.setattr(QFontMetrics, "inFontUcs4", lambda metrics, letter: False)
+    assert "Noto Sans CJK SC" in app.press("language_zh").error
+    assert app["base_label"].text() == "Base"
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("preset", ["classic", "qwen2.5-7b-yarn", "t5-small"])
+def test_every_control_is_named_and_no_label_is_clipped(launch, preset, language):
+    app = launch(peviz.load(preset, reference="tiny"), language).press("conventions")
+    for index in range(app["views"].count()):
+        app["views"].setCurrentIndex(index)
+        assert app.settle().window.width() == 1280
+        for kind in (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider, QLineEdit):
+            for control in app.window.findChildren(kind):
+                if control.isVisible() and not control.objectName().startswith(("qt_", "Scroll")):
+                    assert control.objectName() and control.accessibleName()
+        for label in (*app.window.findChildren(QLabel), *app.window.findChildren(QAbstractButton)):
+            if label.isVisible() and not (isinstance(label, QLabel) and label.wordWrap()):
+                assert label.width() >= label.sizeHint().width(), label.text()
+        assert app.window.parameters.widget().width() <= app.window.parameters.viewport().width()
