@@ -79,7 +79,8 @@ class Origin:
     @property
     def warnings(self) -> list[str]:
         """What the user should know before trusting the numbers."""
-        assumed = ", ".join(fact.name for fact in self.facts if fact.how == "assumed")
+        # Taking it that a table has no reserved rows, say, is not worth a warning.
+        assumed = ", ".join(fact.name for fact in self.facts if fact.how == "assumed" and fact.value)
         guesses = [tr("Assumed, as the source does not say: {names}.", names=assumed)] if assumed else []
         return [str(note) for note in (self.stale, *self.notes) if note] + guesses
 

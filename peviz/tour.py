@@ -25,11 +25,16 @@ class Step:
     title: str
     text: str
     changes: Mapping[str, Any] = field(default_factory=dict)
-    # It offers to open a learned table.
+    # It shows the user's own table, or else offers to open one.
     needs_table: bool = False
 
     def state(self, own: State) -> State:
-        return State(style=own.style).edit(**example_sentences(), **self.changes)
+        state = State(style=own.style).edit(**example_sentences(), **self.changes)
+        if self.needs_table and own.encoding.is_table:
+            from peviz.analysis.pinning import pin_fixed
+
+            return pin_fixed(state.opening(own.encoding))
+        return state
 
 
 STEPS = (
@@ -104,7 +109,7 @@ STEPS = (
         mark("Fixed against learned"),
         mark(
             "A model can learn its table instead. That costs length × dim parameters, and the table simply ends, "
-            "while the formula goes on. Open GPT-2's table to see both side by side."
+            "while the formula goes on. Here they stand side by side, once a table is open."
         ),
         {"length": 1536, "dim": 768},
         needs_table=True,

@@ -1,5 +1,7 @@
 """Drives the real window as a user would."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
@@ -54,7 +56,8 @@ class Driver:
             if quiet == 3:
                 return self
             if not quiet:
-                QTest.qSleep(1)
+                # QTest would keep the interpreter lock from the workers.
+                time.sleep(0.001)
         raise TimeoutError("The model never became idle.")
 
     def edit(self, **changes):
@@ -136,4 +139,6 @@ class Driver:
 
     def move(self, canvas, place, buttons=NO_BUTTON, modifiers=NO_KEYS):
         where = QPointF(place)
-        QApplication.sendEvent(canvas.viewport(), QMouseEvent(QEvent.Type.MouseMove, where, where, NO_BUTTON, buttons, modifiers))
+        QApplication.sendEvent(
+            canvas.viewport(), QMouseEvent(QEvent.Type.MouseMove, where, where, NO_BUTTON, buttons, modifiers)
+        )

@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -15,8 +16,47 @@ import peviz
 from peviz.model.frames import Request, draw
 
 ACTIONS, SEED = int(os.environ.get("PEVIZ_ACTIONS", 600)), int(os.environ.get("PEVIZ_SEED", 0))
-TEXTS = ["0", "1", "2", "3", "4", "7", "64", "129", "1000", "4096", "1e5", "16777216", "1e12", "0.5", "-1", "x", "", "a b c", "<b>"]
-MENU = ["undo", "undo", "redo", "reset", "pin_reference", "unpin_reference", "zoom_in", "zoom_out", "fit", "next_view", "next_view", "previous_view", "language_zh", "language_en", "theme_dark", "theme_light", "start_tour", "copy"]
+TEXTS = [
+    "0",
+    "1",
+    "2",
+    "3",
+    "4",
+    "7",
+    "64",
+    "129",
+    "1000",
+    "4096",
+    "1e5",
+    "16777216",
+    "1e12",
+    "0.5",
+    "-1",
+    "x",
+    "",
+    "a b c",
+    "<b>",
+]
+MENU = [
+    "undo",
+    "undo",
+    "redo",
+    "reset",
+    "pin_reference",
+    "unpin_reference",
+    "zoom_in",
+    "zoom_out",
+    "fit",
+    "next_view",
+    "next_view",
+    "previous_view",
+    "language_zh",
+    "language_en",
+    "theme_dark",
+    "theme_light",
+    "start_tour",
+    "copy",
+]
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_A, Qt.Key.Key_Plus]
 # These would open a dialog that waits for a person, or use the network.
 LEFT_ALONE = ("tour_table", "error_action", "notice_action")
@@ -26,15 +66,35 @@ class RandomUser:
     def __init__(self, app, folder):
         self.app, self.folder, self.random = app, folder, random.Random(SEED)
         values = np.random.default_rng(SEED).normal(size=(65, 12))
-        tables = {"noise": values, "zeros": 0 * values, "row": np.geomspace(1, 1e-4, 8), "waves": peviz.Sinusoidal(9).table(3000)}
+        tables = {
+            "noise": values,
+            "zeros": 0 * values,
+            "row": np.geomspace(1, 1e-4, 8),
+            "waves": peviz.Sinusoidal(9).table(3000),
+        }
         for name, table in tables.items():
             np.save(folder / f"{name}.npy", table)
         (folder / "broken.json").write_text("{")
-        self.moves = [self.type, self.type, self.choose, self.choose, self.slide, self.push, self.menu, self.menu, self.tab, self.point, self.point, self.file]
+        self.moves = [
+            self.type,
+            self.type,
+            self.choose,
+            self.choose,
+            self.slide,
+            self.push,
+            self.menu,
+            self.menu,
+            self.tab,
+            self.point,
+            self.point,
+            self.file,
+        ]
 
     def pick(self, *kinds):
         controls = [control for kind in kinds for control in self.app.window.findChildren(kind)]
-        usable = [control for control in controls if control.isVisible() and control.isEnabled() and control.accessibleName()]
+        usable = [
+            control for control in controls if control.isVisible() and control.isEnabled() and control.accessibleName()
+        ]
         return self.random.choice([control for control in usable if control.objectName() not in LEFT_ALONE])
 
     def type(self):
@@ -66,7 +126,9 @@ class RandomUser:
 
     def point(self):
         canvas = self.random.choice([self.app.view, self.app.window.tabs.comparison.view]).canvas
-        start, end = (QPoint(self.random.randrange(canvas.width()), self.random.randrange(canvas.height())) for _ in "ab")
+        start, end = (
+            QPoint(self.random.randrange(canvas.width()), self.random.randrange(canvas.height())) for _ in "ab"
+        )
         self.app.turn_wheel(canvas, start, self.random.randint(-9, 9))
         QTest.mousePress(canvas.viewport(), LEFT, NO_KEYS, start)
         end = self.random.choice([start, end])
@@ -88,10 +150,14 @@ class RandomUser:
 def assert_shows_the_state(app):
     frame = app.settle().view.frame
     assert frame.final
-    assert replace(frame.request, page=None) == replace(Request.of(app.state, app.state.view, frame.request.page), page=None)
+    assert replace(frame.request, page=None) == replace(
+        Request.of(app.state, app.state.view, frame.request.page), page=None
+    )
     fresh = draw(frame.request)
     assert (fresh.message, fresh.figure.headline) == (frame.message, app.view.headline.text())
-    for shown, wanted in zip(app.view.canvas.drawing.pictures, [] if fresh.message else fresh.drawing.pictures, strict=True):
+    for shown, wanted in zip(
+        app.view.canvas.drawing.pictures, [] if fresh.message else fresh.drawing.pictures, strict=True
+    ):
         assert np.array_equal(shown.values, wanted.values, equal_nan=True)
     assert app["length"].value() == app.state.length
 
@@ -103,7 +169,7 @@ def test_random_actions(app, tmp_path):
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         # Mostly the next action comes while the last is still being drawn.
-        QTest.qWait(user.random.choice([0, 0, 3, 10]))
+        time.sleep(user.random.choice([0, 0, 0.003, 0.01]))
         if app.failures:
             raise app.failures[0]
         if count % 100 == 0:
@@ -111,5 +177,12 @@ def test_random_actions(app, tmp_path):
             app.model.edit(length=min(app.state.length, 5000))
             assert_shows_the_state(app)
         if count % 2000 == 0:
-            print(count, "actions:", len(QApplication.allWidgets()), "widgets,", psutil.Process().memory_info().rss >> 20, "MB")
+            print(
+                count,
+                "actions:",
+                len(QApplication.allWidgets()),
+                "widgets,",
+                psutil.Process().memory_info().rss >> 20,
+                "MB",
+            )
     QApplication.clipboard().clear()

@@ -47,7 +47,9 @@ def test_bands_hold_the_least_and_greatest_similarity(scheme, metric, position, 
     want = brute_matrix(scheme.table(200), metric)[position]
     trace = profile_trace(peviz.load(scheme, length=200).encoding, position, metric)
     parts = [want[start : start + size] for start, size in zip(runs.starts, runs.sizes, strict=True)]
-    assert reduce_trace(trace, runs).values == pytest.approx(np.array([[*map(min, parts)], [*map(max, parts)]]), abs=1e-6)
+    assert reduce_trace(trace, runs).values == pytest.approx(
+        np.array([[*map(min, parts)], [*map(max, parts)]]), abs=1e-6
+    )
 
 
 def test_a_long_scan_agrees_across_its_chunks():

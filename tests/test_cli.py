@@ -12,8 +12,12 @@ from peviz.cli import main
 
 
 def python(*arguments, **environment):
-    inherited = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
-    return subprocess.run([sys.executable, *map(str, arguments)], env=inherited | environment, capture_output=True, text=True, timeout=60)
+    inherited = {
+        key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], env=inherited | environment, capture_output=True, text=True, timeout=60
+    )
 
 
 def printed(capsys, *arguments, code=0):
@@ -27,7 +31,12 @@ def test_the_keys_of_a_report(capsys):
     assert report["comparison"]["dot"] == pytest.approx(np.cos(1) + np.cos(0.01))
     assert report["closest_pair"]["b"] - report["closest_pair"]["a"] == 19
     gemma = printed(capsys, "report", "gemma-3-4b", "--part", "sliding_attention", "--length", "1e3", "--json")
-    assert (gemma["kind"], gemma["pairing"], gemma["attention_factor"], gemma["length"]) == ("rope", "half-split", 1, 1000)
+    assert (gemma["kind"], gemma["pairing"], gemma["attention_factor"], gemma["length"]) == (
+        "rope",
+        "half-split",
+        1,
+        1000,
+    )
     assert (gemma["part"], gemma["parts"]) == ("sliding_attention", ["full_attention", "sliding_attention"])
     alibi = printed(capsys, "report", "--scheme", "alibi", "--heads", 2, "--select", 7, 3, "--json")
     assert (alibi["slopes"], alibi["comparison"]["bias"]) == ([2**-4, 2**-8], [-(2**-2), -(2**-6)])
@@ -42,7 +51,9 @@ def test_an_undefined_number_is_null(capsys, tmp_path):
 
 def test_diff_exits_1_where_they_differ(capsys, tmp_path):
     assert main(["export", "llama-3.2-1b", "--factor", "8", "-o", str(tmp_path / "mine.peviz")]) == 0
-    assert len(printed(capsys, "diff", "llama-3.2-1b", tmp_path / "mine.peviz", "--json", code=1)["differing_pairs"]) == 17
+    assert (
+        len(printed(capsys, "diff", "llama-3.2-1b", tmp_path / "mine.peviz", "--json", code=1)["differing_pairs"]) == 17
+    )
     assert printed(capsys, "diff", "llama-3.2-1b", tmp_path / "mine.peviz", "--factor", 32, "--json")["same"]
 
 
@@ -92,7 +103,8 @@ def test_only_the_window_needs_qt(tmp_path):
 import sys, peviz
 assert not {{"PySide6", "matplotlib", "huggingface_hub"}} & set(sys.modules)
 from peviz.cli import main
-assert main(["export", "-o", {str(tmp_path / "figure.png")!r}]) == main(["report"]) == main(["diff", "tiny", "tiny"]) == 0
+assert main(["export", "-o", {str(tmp_path / "figure.png")!r}]) == 0
+assert main(["report"]) == main(["diff", "tiny", "tiny"]) == 0
 assert not {{"PySide6", "pyqtgraph", "torch"}} & set(sys.modules)
 """
     done = python("-c", script)
@@ -100,7 +112,14 @@ assert not {{"PySide6", "pyqtgraph", "torch"}} & set(sys.modules)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-@pytest.mark.parametrize(("environment", "words"), [({}, "no display"), ({"QT_QPA_PLATFORM": "xcb"}, "no display"), ({"QT_QPA_PLATFORM": "nonsense"}, "Qt cannot start")])
+@pytest.mark.parametrize(
+    ("environment", "words"),
+    [
+        ({}, "no display"),
+        ({"QT_QPA_PLATFORM": "xcb"}, "no display"),
+        ({"QT_QPA_PLATFORM": "nonsense"}, "Qt cannot start"),
+    ],
+)
 def test_no_display_is_a_message_not_an_abort(environment, words):
     done = python("-m", "peviz", **environment)
     assert done.returncode == 2

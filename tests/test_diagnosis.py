@@ -67,7 +67,9 @@ def test_whispers_table_of_float16_values():
 @pytest.mark.parametrize("rule", ["formula", "round-up", "zero"])
 def test_odd_dims_are_named(dim, rule):
     width = dim + (rule == "round-up")
-    table = np.array([[math.sin(p / 1e4 ** (j // 2 * 2 / width) + j % 2 * math.pi / 2) for j in range(dim)] for p in range(60)])
+    table = np.array(
+        [[math.sin(p / 1e4 ** (j // 2 * 2 / width) + j % 2 * math.pi / 2) for j in range(dim)] for p in range(60)]
+    )
     table[:, -1] *= rule != "zero"
     fit = peviz.identify(table)
     assert fit.scheme == Sinusoidal(dim, odd_rule=rule)
@@ -166,7 +168,9 @@ def test_theta_in_either_spelling(tmp_path):
 
 
 def test_every_part_is_compared_unless_one_is_chosen(tmp_path):
-    first, second = (config(tmp_path, f"{base}.json", model_type="gemma3_text", rope_local_base_freq=base) for base in (1e4, 2e4))
+    first, second = (
+        config(tmp_path, f"{base}.json", model_type="gemma3_text", rope_local_base_freq=base) for base in (1e4, 2e4)
+    )
     assert (peviz.diff(first, second).same, peviz.diff(first, second).part) == (False, "sliding_attention")
     assert peviz.diff(first, second, part="full_attention").same
 
@@ -179,7 +183,10 @@ def test_a_dump_of_inverse_frequencies(dtype):
     assert peviz.diff(Rope(), dump).differing_pairs == list(range(40, 64))
 
 
-@pytest.mark.parametrize(("precision", "distinct", "collision"), [("bfloat16", 897, (256, 257)), ("float16", 4097, (2048, 2049)), ("float32", 8192, None)])
+@pytest.mark.parametrize(
+    ("precision", "distinct", "collision"),
+    [("bfloat16", 897, (256, 257)), ("float16", 4097, (2048, 2049)), ("float32", 8192, None)],
+)
 def test_positions_held_in_half_precision(precision, distinct, collision):
     report = peviz.report(length=8192, precision=precision)
     assert (report["distinct_positions"], report["first_collision"]) == (distinct, collision)
@@ -199,4 +206,7 @@ def test_each_stage_is_its_own_fault(stage):
 
 def test_float16_overflows():
     assert peviz.report(length=80_000, dim=2, precision="float16")["first_overflow"] == 65_520
-    assert np.isnan(peviz.load(length=80_000, dim=2, precision="float16").table()[65_519:65_521, 0]).tolist() == [False, True]
+    assert np.isnan(peviz.load(length=80_000, dim=2, precision="float16").table()[65_519:65_521, 0]).tolist() == [
+        False,
+        True,
+    ]

@@ -28,7 +28,10 @@ def svg_texts(path):
     return ["".join(node.itertext()) for node in ET.parse(path).iter("{http://www.w3.org/2000/svg}text")]
 
 
-@pytest.mark.parametrize(("size", "dpi", "pixels"), [((127, 76.2), 200, (1000, 600)), ((85, 64), 300, (1004, 756)), ((254, 29), 113, (1130, 129))])
+@pytest.mark.parametrize(
+    ("size", "dpi", "pixels"),
+    [((127, 76.2), 200, (1000, 600)), ((85, 64), 300, (1004, 756)), ((254, 29), 113, (1130, 129))],
+)
 def test_sizes_are_exact(tmp_path, size, dpi, pixels):
     with matplotlib.rc_context({"savefig.bbox": "tight", "savefig.dpi": 10}):
         for suffix in ("png", "pdf", "svg"):
@@ -58,8 +61,13 @@ def test_cells_are_sharp_and_have_their_colours(tmp_path, suffix):
         with Image.open(path) as image:
             cells = np.array(image.convert("RGB").crop([round(edge * 300 / 72) for edge in box]), int)
     angles = np.outer(np.arange(40), 1e4 ** (-np.arange(24) / 24))
-    want = matplotlib.colormaps["viridis"]((np.dstack([np.sin(angles), np.cos(angles)]).reshape(40, 48) + 1) / 2)[..., :3]
-    rows, columns = (((np.arange(count) + 0.5) * size / count).astype(int) for count, size in zip((40, 48), cells.shape, strict=False))
+    want = matplotlib.colormaps["viridis"]((np.dstack([np.sin(angles), np.cos(angles)]).reshape(40, 48) + 1) / 2)[
+        ..., :3
+    ]
+    rows, columns = (
+        ((np.arange(count) + 0.5) * size / count).astype(int)
+        for count, size in zip((40, 48), cells.shape, strict=False)
+    )
     assert np.abs(cells[np.ix_(rows, columns)] - 255 * want).max() <= 3
     inside = {tuple(colour) for colour in np.unique(cells[4:-4, 4:-4].reshape(-1, 3), axis=0)}
     assert inside <= {tuple(colour) for colour in colour_table("viridis")}
@@ -82,7 +90,10 @@ def test_an_svg_is_valid_and_clips_nothing_away(tmp_path):
 
 
 def test_the_layout_does_not_depend_on_the_dpi():
-    low, high = ([shape for shape in lay_out(peviz.load(dpi=dpi), 480, 280)[1].shapes if isinstance(shape, Text)] for dpi in (100, 600))
+    low, high = (
+        [shape for shape in lay_out(peviz.load(dpi=dpi), 480, 280)[1].shapes if isinstance(shape, Text)]
+        for dpi in (100, 600)
+    )
     assert [(text.text, text.size) for text in low] == [(text.text, text.size) for text in high]
 
 
@@ -190,7 +201,12 @@ def test_the_source_is_never_overwritten(tmp_path):
     np.save(source, TABLE)
     (tmp_path / "link.npy").symlink_to(source)
     peviz.save(source, tmp_path / "saved.peviz")
-    for opened, options, target in ((source, {}, "link.npy"), (None, {"reference": source}, "table.npy"), (tmp_path / "saved.peviz", {}, "table.npy"), (source, {"scheme": "rope"}, "table.npy")):
+    for opened, options, target in (
+        (source, {}, "link.npy"),
+        (None, {"reference": source}, "table.npy"),
+        (tmp_path / "saved.peviz", {}, "table.npy"),
+        (source, {"scheme": "rope"}, "table.npy"),
+    ):
         with pytest.raises(InputError, match="read from"):
             peviz.save(opened, tmp_path / target, **options)
     assert np.array_equal(np.load(source), TABLE)

@@ -94,7 +94,9 @@ def test_bias_means_equal_the_mean_of_the_cells(scheme, keys, query, start):
     assert got == pytest.approx(np.array(block_means(table, keys, heads)), nan_ok=True)
     matrix = scheme.visible((everything - everything[:, None]).ravel())[:, 0].reshape(90, 90)
     queries = type(keys)(start, 90, keys.step)
-    assert scheme.block_means(queries, keys, 0) == pytest.approx(np.array(block_means(matrix, queries, keys)), nan_ok=True)
+    assert scheme.block_means(queries, keys, 0) == pytest.approx(
+        np.array(block_means(matrix, queries, keys)), nan_ok=True
+    )
 
 
 @pytest.mark.parametrize(("pairing", "first"), [("interleaved", -1.142640), ("half-split", -1.984111)])
@@ -158,7 +160,9 @@ def test_bad_parameters_are_explained(make, words):
         make()
 
 
-@pytest.mark.parametrize(("text", "value"), [("1e6", 1e6), ("10,000", 1e4), ("１２８", 128), (" 0.5 ", 0.5), ("１，０００", 1e3)])
+@pytest.mark.parametrize(
+    ("text", "value"), [("1e6", 1e6), ("10,000", 1e4), ("１２８", 128), (" 0.5 ", 0.5), ("１，０００", 1e3)]
+)
 def test_numbers_as_people_type_them(text, value):
     assert parse_number(text) == value
 

@@ -33,14 +33,32 @@ def test_the_first_screen_is_the_classic_picture(app):
     assert stats(app) == {"cosine": "0.7592", "dot": "48.586", "distance": "5.5523", "offset": "4"}
 
 
-@pytest.mark.parametrize(("name", "text", "value"), [("length", "1e6", 10**6), ("length", "10,000", 10**4), ("dim", "５１２", 512), ("base", "1e12", 1e12), ("base", "1.0001", 1.0001)])
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("length", "1e6", 10**6),
+        ("length", "10,000", 10**4),
+        ("dim", "５１２", 512),
+        ("base", "1e12", 1e12),
+        ("base", "1.0001", 1.0001),
+    ],
+)
 def test_numbers_as_typed(app, name, text, value):
     app[name].setLocale(QLocale("de_DE"))
     app.type(name, text)
     assert (app.state.value(name), app[name].value(), app.error) == (value, value, "")
 
 
-@pytest.mark.parametrize(("name", "text", "words"), [("dim", "81920", "1 to 16,384"), ("base", "1", "above 1"), ("length", "abc", "not a number"), ("length", "2.5", "whole number"), ("position_a", "50", "0 to 49")])
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("dim", "81920", "1 to 16,384"),
+        ("base", "1", "above 1"),
+        ("length", "abc", "not a number"),
+        ("length", "2.5", "whole number"),
+        ("position_a", "50", "0 to 49"),
+    ],
+)
 def test_a_refused_value_is_explained_and_the_state_stays(app, name, text, words):
     before, shown = app.state, app[name].text()
     app.type(name, text)

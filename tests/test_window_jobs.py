@@ -21,7 +21,11 @@ from peviz.views.settings import remember
 def drawn(monkeypatch):
     """Records (view, thread) for every figure that is made."""
     calls, plot = [], frames.plot
-    monkeypatch.setattr(frames, "plot", lambda state, aspect: calls.append((state.view, threading.current_thread())) or plot(state, aspect))
+    monkeypatch.setattr(
+        frames,
+        "plot",
+        lambda state, aspect: calls.append((state.view, threading.current_thread())) or plot(state, aspect),
+    )
     return calls
 
 
@@ -129,7 +133,9 @@ def test_a_dropped_table_its_workspace_and_finding_it_again(app, tmp_path, monke
     np.save(tmp_path / "表.npy", peviz.Sinusoidal(16, layout="split").table(30))
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / "表.npy")])
-    app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier))
+    app.window.dropEvent(
+        QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    )
     assert app.settle().press("pin_fitted").view.headline.text() == "The same."
     assert len(app.press("pin_fixed").view.canvas.drawing.pictures) == 2
     assert "480 parameters" in app.view.canvas.drawing.caption

@@ -32,7 +32,14 @@ def model(tmp_path):
 @pytest.mark.parametrize("suffix", [".peviz", ".PNG", ".svg", ".pdf"])
 def test_the_whole_state_comes_back(tmp_path, suffix):
     state = peviz.load(
-        "llama-3.1-8b", factor=4, reference=TABLE, select=(80_000, 5), view="frequencies", title="标题", dpi=72, waves=(1, 2)
+        "llama-3.1-8b",
+        factor=4,
+        reference=TABLE,
+        select=(80_000, 5),
+        view="frequencies",
+        title="标题",
+        dpi=72,
+        waves=(1, 2),
     ).zoomed({"heatmap.rows": (79_990.5, 80_010)})
     peviz.save(state, tmp_path / f"saved{suffix}")
     assert peviz.load(tmp_path / f"saved{suffix}") == state
@@ -48,7 +55,11 @@ def test_a_workspace_of_format_1_opens_whole():
     state = peviz.load(SAMPLE)
     assert state.scheme == peviz.Rope(64, 5e5, "llama3", 8, trained_length=8192, target_length=131_072)
     assert (state.length, state.a, state.b, state.view, state.metric) == (131_072, 80_000, 80_004, "similarity", "dot")
-    assert (state.encoding.precision, state.encoding.edited, state.encoding.origin.name) == ("bfloat16", True, "Llama 3.2 1B")
+    assert (state.encoding.precision, state.encoding.edited, state.encoding.origin.name) == (
+        "bfloat16",
+        True,
+        "Llama 3.2 1B",
+    )
     assert state.zoom == (("heatmap.rows", 79_980, 80_020),)
     assert (state.style.title, state.style.width, state.sentence_a) == ("位置编码", 85, "我爱你")
     assert state.reference.scheme.stored.values.tolist() == [[0, 1], [0.5, 0.25], [2, -1]]
@@ -69,7 +80,11 @@ def test_a_figure_names_no_folder(tmp_path, model, suffix):
         assert tmp_path.name.encode() not in data
     with pytest.raises(SourceLostError, match="moved or is missing"):
         peviz.load(figure)
-    for found in (peviz.load(figure, locate=[model]), peviz.load(figure, recent=[model]), peviz.load(shutil.move(figure, model))):
+    for found in (
+        peviz.load(figure, locate=[model]),
+        peviz.load(figure, recent=[model]),
+        peviz.load(shutil.move(figure, model)),
+    ):
         assert np.array_equal(found.table(), TABLE)
 
 
@@ -92,7 +107,10 @@ def test_a_config_that_has_changed_or_gone_leaves_the_saved_values(tmp_path):
     config.write_text(json.dumps(keys))
     peviz.save(config, saved)
     assert peviz.load(saved) == peviz.load(config)
-    for change, words in ((lambda: config.write_text(json.dumps(keys | {"rope_theta": 10})), "changed"), (config.unlink, "moved")):
+    for change, words in (
+        (lambda: config.write_text(json.dumps(keys | {"rope_theta": 10})), "changed"),
+        (config.unlink, "moved"),
+    ):
         change()
         state = peviz.load(saved)
         assert state.scheme.base == 5e5
@@ -106,7 +124,28 @@ def paths(node, path=()):
         yield from paths(child, (*path, key))
 
 
-JUNK = st.sampled_from([None, True, -1, 0, 3, 10**30, 1e999, float("nan"), "", "x", "\0", "learned", "file", [], [[]], [1, 2], {}, {"a": {}}])
+JUNK = st.sampled_from(
+    [
+        None,
+        True,
+        -1,
+        0,
+        3,
+        10**30,
+        1e999,
+        float("nan"),
+        "",
+        "x",
+        "\0",
+        "learned",
+        "file",
+        [],
+        [[]],
+        [1, 2],
+        {},
+        {"a": {}},
+    ]
+)
 
 
 @REUSED_FOLDER

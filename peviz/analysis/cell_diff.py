@@ -16,7 +16,7 @@ from peviz.schemes.rows import ALL, CHUNK_CELLS, Columns
 from peviz.schemes.waves import Waves
 
 # Formulas have no end, so their cells are compared over this many; their frequencies settle the rest.
-_FORMULA_CELLS = 1 << 21
+_FORMULA_CELLS = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Side:
         fit = identify(self.encoding)
         return fit.scheme.rows(1) if fit else self.encoding.waves
 
+    @property
+    def magnitude(self) -> float:
+        return 1.0 if isinstance(self.encoding.scheme, Bias) else self.encoding.rows.limit
+
     def at(self, rows: Array, columns: Columns = ALL) -> Array:
         scheme = self.encoding.scheme
         if isinstance(scheme, Bias):
@@ -42,7 +46,7 @@ class Side:
         rows, stored = np.arange(start, stop), self.encoding.scheme.stored
         values = self.at(rows) if isinstance(self.encoding.scheme, Bias) else self.encoding.rows.block(start, stop)
         if stored is None:
-            return values, 1e-8 * (1 + np.abs(values))
+            return values, np.broadcast_to(2e-8 * self.magnitude, values.shape)
         slack = storage(stored).slack(values)
         return values, slack + arithmetic_slack(waves, rows) if (waves := self.waves) else slack
 
@@ -83,7 +87,7 @@ def cell_diff(first: Encoding, second: Encoding) -> CellDiff:
             [part[:, :dim] for part in side.with_slack(low, high)] for side in sides
         )
         gaps = _gaps(one, other)
-        real = np.where(gaps > np.nan_to_num(one_slack + other_slack), gaps, 0)
+        real = gaps * ~(gaps <= one_slack + other_slack)
         largest, differing = max(largest, float(gaps.max())), differing + int(np.count_nonzero(real))
         if real.max() > worst_gap:
             places = [divmod(int(index), dim) for index in ((real > 0).argmax(), real.argmax())]
@@ -131,7 +135,10 @@ def _agree(
 
 def _gaps(one: Array, other: Array) -> Array:
     """Two undefined cells agree; one is infinitely far from any number."""
-    return np.where(np.isnan(one) != np.isnan(other), np.inf, np.nan_to_num(np.abs(one - other)))
+    gaps = np.abs(one - other)
+    if np.isnan(gaps.max()):
+        gaps = np.where(np.isnan(one) != np.isnan(other), np.inf, np.nan_to_num(gaps))
+    return gaps
 
 
 def _rows_to_compare(sides: tuple[Side, Side], length: int) -> int:
@@ -141,5 +148,5 @@ def _rows_to_compare(sides: tuple[Side, Side], length: int) -> int:
 
 def _chunks(sides: tuple[Side, Side], count: int) -> Iterator[tuple[int, int]]:
     dim = max(side.encoding.dim for side in sides)
-    work.spend(count * dim * 60)
+    work.spend(count * dim * 30)
     return work.chunks(0, count, CHUNK_CELLS // 4 // dim)

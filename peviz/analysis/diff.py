@@ -83,8 +83,9 @@ def diff(first: Encoding, second: Encoding) -> Diff:
     cells = cell_diff(first, second)
     same, summary = _verdict(first, second, cells, ratios, pairs)
     fits = [identify(side) for side in (first, second)] if not same else []
-    notes = [_overlap(first, second), *(text for fit in fits if fit for text in fit.mistakes)]
-    return Diff(same, sentences(summary, *notes), parameters, ratios, [] if same and pairs else pairs, cells)
+    mistakes = [text for fit in fits if fit for text in fit.mistakes]
+    summary = sentences(*mistakes, summary, _overlap(first, second))
+    return Diff(same, summary, parameters, ratios, [] if same and pairs else pairs, cells)
 
 
 def differing_parameters(first: Encoding, second: Encoding) -> dict[str, tuple[str, str, str]]:

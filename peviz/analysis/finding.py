@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from peviz.i18n import mark, tr
+from peviz.i18n import mark, sentences, tr
 
 CLAIMS = {
     "unique": mark("Every position has its own vector"),
@@ -40,4 +40,4 @@ class Finding:
     @property
     def detail(self) -> str:
         scope = tr("Checked over positions 0 to {last:,}.", last=self.checked - 1) if self.checked else ""
-        return f"{self.evidence} {scope}".strip()
+        return sentences(self.evidence, scope)

@@ -16,7 +16,7 @@ from peviz import work
 from peviz.analysis.tolerance import arithmetic_slack, storage
 from peviz.bins import Array
 from peviz.encoding import Encoding
-from peviz.i18n import tr
+from peviz.i18n import sentences, tr
 from peviz.numerals import rounded
 from peviz.params import specs
 from peviz.schemes import Sinusoidal
@@ -59,7 +59,7 @@ def describe_fit(fit: Fit | None) -> str:
         residual=rounded(fit.residual, 2),
         settings=settings,
     )
-    return " ".join([sentence, *fit.mistakes])
+    return sentences(sentence, *fit.mistakes)
 
 
 def identify(encoding: Encoding) -> Fit | None:

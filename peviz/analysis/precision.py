@@ -7,7 +7,7 @@ import numpy as np
 
 from peviz import work
 from peviz.encoding import Encoding
-from peviz.i18n import tr
+from peviz.i18n import sentences, tr
 from peviz.schemes.rounding import FORMATS, round_to, spacing
 
 
@@ -34,7 +34,7 @@ class Damage:
             parts.append(tr("The first collision: {b:,} becomes {a:,}.", a=self.collision[0], b=self.collision[1]))
         if self.overflow is not None:
             parts.append(tr("The type overflows from position {position:,}.", position=self.overflow))
-        return " ".join(parts)
+        return sentences(*parts)
 
 
 @lru_cache(maxsize=4)

@@ -101,7 +101,7 @@ def rule_shapes(region: Region, rules: list[Rule], em: float) -> Iterator[Shape]
         )
         for (rule, _), spot in zip(markers, spots, strict=True):
             yield from _tag(rule, spot, region.box, em)
-        yield from _rule_labels([(rule, place) for rule, place in shown if not rule.is_marker], region.box, em)
+        yield from _rule_labels([(rule, place) for rule, place in shown if not rule.is_marker], region, em)
 
 
 def _rule_line(region: Region, scale: Scale, rule: Rule, place: float, em: float) -> Iterator[Shape]:
@@ -130,8 +130,10 @@ def _tag(rule: Rule, spot: float, box: Box, em: float) -> Iterator[Shape]:
     yield Text(x, y, rule.label, 0.8 * em, "paper", 0.5, bold=True)
 
 
-def _rule_labels(rules: list[tuple[Rule, float]], box: Box, em: float) -> Iterator[Shape]:
-    spots = _apart([place - 0.7 * em for _, place in rules], 1.25 * em, box.top, box.bottom)
+def _rule_labels(rules: list[tuple[Rule, float]], region: Region, em: float) -> Iterator[Shape]:
+    """A label lies on the side of the larger values, which is the empty one where a table ends."""
+    box, side = region.box, 1 if region.y.axis.downward else -1
+    spots = _apart([place + side * 0.75 * em for _, place in rules], 1.25 * em, box.top, box.bottom)
     for index, ((rule, place), spot) in enumerate(zip(rules, spots, strict=True)):
         label = shortened(rule.label, SMALL * em, box.width - em)
         width = text_width(label, SMALL * em) + 0.6 * em

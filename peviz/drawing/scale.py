@@ -73,7 +73,8 @@ class Scale:
     def _cell_ticks(self, em: float, horizontal: bool) -> list[Tick]:
         first, names = self.axis.first, self.axis.names
         low, high = math.ceil(self.low - 0.5) + first, math.floor(self.high - 0.5) + first
-        if names and self.cell_size >= em * (1.2 if horizontal else 0.9):
+        widest = max((text_width(name, em) for name in names), default=0)
+        if names and self.cell_size >= (min(widest + 0.2 * em, 2.4 * em) if horizontal else 0.9 * em):
             room = self.cell_size if horizontal else 8 * em
             return [
                 (cell, shortened(names[cell], em, room) if cell < len(names) else f"{cell:,}")

@@ -141,20 +141,26 @@ class EncoderModel(QObject):
 
     def _show(self, state: State) -> None:
         self.state = state
-        # The worker starts on the main picture while the controls catch up. They may hide or show other views.
-        if state.view in self._watched:
-            self._request(state.view)
+        # The worker starts on the main picture while the controls catch up. The other views follow its frame.
+        started = state.view in self._watched and self._request(state.view)
         self.state_changed.emit(state)
+        if not started:
+            self._request_all()
+
+    def _request_all(self) -> None:
         for view in list(self._watched):
             self._request(view)
 
-    def _request(self, view: str) -> None:
+    def _request(self, view: str) -> bool:
+        """Whether the view needed a new frame."""
         request = Request.of(self.state, view, self._watched[view])
-        if request != self._requests.get(view):
-            self._requests[view] = request
-            if view in self._scanning and not self._scanning[view].needs_same_scan(request):
-                self._stop_scan(view)
-            self._draw_quickly(view, request)
+        if request == self._requests.get(view):
+            return False
+        self._requests[view] = request
+        if view in self._scanning and not self._scanning[view].needs_same_scan(request):
+            self._stop_scan(view)
+        self._draw_quickly(view, request)
+        return True
 
     def _draw_quickly(self, view: str, request: Request) -> None:
         self._submit(
@@ -167,16 +173,14 @@ class EncoderModel(QObject):
 
     def _on_frame(self, view: str, task: Task) -> None:
         """A frame that is no longer the newest is still shown: dropping those would show none during a drag."""
-        if not self._succeeded(task) or view not in self._requests:
-            return
-        frame: Frame = task.result
-        self.drawn.emit(frame)
-        if frame.request is self._requests.get(view) and not frame.final and view not in self._scanning:
+        frame: Frame | None = task.result if self._succeeded(task) and view in self._requests else None
+        if frame:
+            self.drawn.emit(frame)
+        self._request_all()
+        if frame and frame.request is self._requests.get(view) and not frame.final and view not in self._scanning:
             self._scanning[view] = frame.request
-            scan = Task(
-                view, partial(draw, frame.request), partial(self._on_scan, view, frame.request), delay=_SCAN_DELAY
-            )
-            self._submit(self._scans, scan, "")
+            done = partial(self._on_scan, view, frame.request)
+            self._submit(self._scans, Task(view, partial(draw, frame.request), done, delay=_SCAN_DELAY), "")
 
     def _on_scan(self, view: str, request: Request, task: Task) -> None:
         if self._scanning.get(view) is not request:

@@ -74,7 +74,11 @@ def _against_all(state: State, title: str, traces: tuple[Trace, ...]) -> Panel:
         return f"{place}:  {fixed(traces[-1].at(np.array([x]))[0])}" if x < state.length else ""
 
     return Panel(
-        position_axis(max(trace.count for trace in traces), "compare.positions"),
+        position_axis(
+            max(trace.count for trace in traces),
+            "compare.positions",
+            label=tr("key position") if isinstance(state.scheme, Bias) else "",
+        ),
         Axis(),
         (*traces, marker(state, "a", "x"), marker(state, "b", "x")),
         title,

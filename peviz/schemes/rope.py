@@ -212,9 +212,10 @@ class Rope(Rotary):
         gain = "" if self.gain() == 1 else f"{self.gain():.4g} "
         angle = "<i>pos</i>·<i>w<sub>i</sub></i>"
         scaled = "1" if self.scaling == "none" else "<i>s<sub>i</sub></i>"
+        stretch = f"(1 + {self.factor:g} max(<i>n</i>/<i>L</i> − 1, 0))"
         slowed = {
             "linear": f"1/{self.factor:g}",
-            "dynamic": f"(1 + {self.factor:g} max(<i>n</i>/<i>L</i> − 1, 0))<sup>−<i>i</i>/{max(self.pairs - 1, 1)}</sup>",
+            "dynamic": f"{stretch}<sup>−<i>i</i>/{max(self.pairs - 1, 1)}</sup>",
             "longrope": "1/<i>f<sub>i</sub></i>",
             "proportional": f"{1 / self.factor:g} … 0",
         }.get(self.scaling, f"1 … 1/{self.factor:g}")

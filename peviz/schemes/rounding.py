@@ -25,10 +25,9 @@ def spacing(values: Array, precision: str) -> Array:
 
 def round_to(values: Array, precision: str) -> Array:
     """The nearest numbers of that type, as float64. Too large a value becomes infinite, as it does there."""
-    import ml_dtypes
-
-    with np.errstate(over="ignore"):
-        return np.asarray(values, np.float64).astype(getattr(ml_dtypes, precision, precision)).astype(np.float64)
+    gap = spacing(values, precision)
+    nearest = np.rint(values / gap) * gap
+    return np.where(np.abs(nearest) > FORMATS[precision][2], np.copysign(np.inf, nearest), nearest)
 
 
 def rounded_rows(rows: Rows, precision: str, stage: str) -> Rows:

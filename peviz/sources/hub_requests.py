@@ -9,9 +9,9 @@ from http import HTTPStatus
 from huggingface_hub import constants, errors, get_session, hf_hub_url
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, httpx  # type: ignore[attr-defined]
 
-from peviz.version import __version__
 from peviz.errors import InputError
 from peviz.i18n import tr
+from peviz.version import __version__
 from peviz.work import progress
 
 _POLL_SECONDS = 0.05

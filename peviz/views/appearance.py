@@ -29,7 +29,6 @@ QLabel[role="good"] {{ color: {good}; font-weight: bold; }}
 QLabel[role="bad"] {{ color: {bad}; font-weight: bold; }}
 QLabel[role="ink"] {{ font-weight: bold; }}
 QLabel[role="headline"] {{ font-size: {large}px; font-weight: bold; }}
-QLabel[role="formula"] {{ font-size: {large}px; background: {paper}; border: 1px solid {grid}; border-radius: 6px; }}
 QFrame[role="paper"] {{ background: {paper}; }}
 QFrame[role="notice"] {{ background: {panel}; border-left: 4px solid {accent}; }}
 QFrame[role="error"] {{ background: {panel}; border-left: 4px solid {bad}; }}
@@ -38,6 +37,8 @@ QTabBar::tab {{ padding: 7px 11px; color: {muted}; border-bottom: 2px solid tran
 QTabBar::tab:hover {{ color: {ink}; }}
 QTabBar::tab:selected {{ color: {ink}; background: {paper}; border-bottom-color: {accent}; }}
 QTabBar::tab:selected:focus {{ border-bottom-color: {ink}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {frame}; border-radius: 2px; background: {field}; }}
+QCheckBox::indicator:unchecked:focus {{ border-color: {accent}; }}
 QSplitter::handle {{ background: {grid}; }}
 """
 
@@ -50,7 +51,7 @@ class Appearance(QObject):
         super().__init__(window)
         self._window, self._qt_texts = window, QTranslator(self)
         self.theme = recall_choice("theme", THEMES, "system")
-        self.text_size = recall_choice("text_size", TEXT_SIZES, NORMAL_TEXT)
+        self.text_size = int(recall_choice("text_size", TEXT_SIZES, NORMAL_TEXT))
         system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else i18n.system_language()
         wanted = language or recall_choice("language", i18n.LANGUAGES, system)
         self.font_missing = not self._speak(wanted)
@@ -80,13 +81,16 @@ class Appearance(QObject):
     def set_language(self, code: str) -> None:
         self.font_missing = not self._speak(code)
         remember("language", code)
+        self._apply()
         self.language_changed.emit()
 
     def font(self) -> QFont:
         font = QFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont))
         # The system's name may be an alias, which would lose to the first Chinese font.
-        font.setFamilies([QFontInfo(font).family(), *i18n.CHINESE_FONTS])
-        font.setPixelSize(int(self.text_size))
+        system = QFontInfo(font).family()
+        # Lines take their height from the first font, and Chinese needs its own.
+        font.setFamilies([*i18n.CHINESE_FONTS, system] if i18n.language() == "zh" else [system, *i18n.CHINESE_FONTS])
+        font.setPixelSize(self.text_size)
         return font
 
     def _speak(self, code: str) -> bool:

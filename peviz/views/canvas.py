@@ -47,7 +47,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._cells[0].show(None)
         self.drawing, self._message, self._veiled = Drawing(), "", False
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        # Each frame repaints everything once; the scene would ask for it a second time.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         # Files that are dropped here go to the window.
@@ -65,7 +66,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         for index, cells in enumerate(self._cells):
             cells.show(drawing.pictures[index] if index < len(drawing.pictures) else None)
         self.setAccessibleDescription(message or drawing.caption)
-        self.viewport().update()
+        # At once, before the worker takes the interpreter lock for the next view.
+        self.viewport().repaint()
 
     def veil(self, message: str) -> None:
         """Dim a picture that is out of date until its successor is computed."""

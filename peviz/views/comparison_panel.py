@@ -11,7 +11,7 @@ from peviz.state import State
 from peviz.views.appearance import Appearance
 from peviz.views.fields import Field
 from peviz.views.figure_view import FigureView
-from peviz.views.texts import button, plain_label
+from peviz.views.texts import button, named, plain_label
 
 
 class ComparisonPanel(QFrame):
@@ -29,7 +29,9 @@ class ComparisonPanel(QFrame):
             field = self._fields[name]
             field.control.setObjectName(f"position_{name}")
             field.commit = partial(self._type, name)
-            positions.addWidget(plain_label(name.upper(), role=name))
+            assert field.label
+            named(field.label, f"{name}_label", name.upper()).setProperty("role", name)
+            positions.addWidget(field.label)
             positions.addWidget(field.control, 1)
         options.addWidget(self._fields["together"].control, 1)
         options.addWidget(button("swap", mark("Swap"), mark("Exchange A and B."), self._swap))

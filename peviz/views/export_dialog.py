@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage, QKeyEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from peviz.errors import InputError
@@ -27,6 +27,7 @@ _FORMATS = {
     ".npy": mark("Numbers, for NumPy"),
     ".csv": mark("Numbers, as CSV"),
 }
+_LARGEST_PREVIEW = QSize(2000, 1400)
 _SIZES = {
     (85.0, 64.0): mark("One column (85 mm)"),
     (170.0, 100.0): mark("Two columns (170 mm)"),
@@ -42,6 +43,7 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._model, self._files, self._open = model, files, True
         self._view, self._suffix = model.state.view, recall_choice("format", _FORMATS, ".png")
+        self._image: QImage | InputError | None = None
         form = QFormLayout()
         self._views = self._chooser(form, "export_view", mark("View"), "_view")
         self._formats = self._chooser(form, "export_format", mark("Format"), "_suffix")
@@ -81,7 +83,10 @@ class ExportDialog(QDialog):
         remember("format", self._suffix)
         super().done(result)
 
-    def keyPressEvent(self, event: Any) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_preview(self._image)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field commits the field; it must not also start the export."""
         typing = any(field.control.hasFocus() for field in self._fields)
         if not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
@@ -125,17 +130,16 @@ class ExportDialog(QDialog):
             rows=rows,
         )
         self._info.setText(tr("Every value of this view, in full and never averaged.") if numbers else pixels)
-        room = self._preview.size().expandedTo(self._preview.minimumSize()) * self.devicePixelRatioF()
-        self._model.ask("preview", partial(_preview, state, room), self._show_preview, slow=True)
+        self._model.ask("preview", partial(_preview, state), self._show_preview, slow=True)
 
-    def _show_preview(self, preview: QImage | InputError) -> None:
-        if not self._open:
-            return
-        if isinstance(preview, InputError):
+    def _show_preview(self, preview: QImage | InputError | None) -> None:
+        self._image = preview
+        if self._open and isinstance(preview, QImage):
+            image = _within(preview, self._preview.size() * self.devicePixelRatioF())
+            image.setDevicePixelRatio(self.devicePixelRatioF())
+            self._preview.setPixmap(QPixmap.fromImage(image))
+        elif self._open and preview:
             self._preview.setText(str(preview))
-            return
-        preview.setDevicePixelRatio(self.devicePixelRatioF())
-        self._preview.setPixmap(QPixmap.fromImage(preview))
 
     def _explain(self, error: InputError) -> None:
         self._info.setText(str(error))
@@ -145,9 +149,13 @@ class ExportDialog(QDialog):
             self.accept()
 
 
-def _preview(state: State, room: QSize) -> QImage:
+def _preview(state: State) -> QImage:
     """Runs on a worker. It is the real figure scaled down, so that its caption and its averaging are the file's."""
     from peviz.export.figures import render
 
     image = QImage.fromData(render(state, "png", with_workspace=False))
+    return _within(image, image.size().boundedTo(_LARGEST_PREVIEW))
+
+
+def _within(image: QImage, room: QSize) -> QImage:
     return image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)

@@ -32,13 +32,8 @@ class Files(QObject):
 
     @property
     def recent(self) -> list[str]:
-        return recall(
-            "recent",
-            lambda names: [name for name in [*names] if isinstance(name, str) and len(name) > 1 and "\0" not in name][
-                :_RECENT
-            ],
-            [],
-        )
+        names: list[object] = recall("recent", lambda names: names if isinstance(names, list) else [], [])
+        return [name for name in names if isinstance(name, str) and "\0" not in name][:_RECENT]
 
     def remember(self, source: str) -> None:
         name = str(Path(source).absolute()) if os.path.lexists(source) else source

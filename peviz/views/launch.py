@@ -7,6 +7,7 @@ import socket
 import sys
 from typing import TYPE_CHECKING, Any
 
+from peviz.assets import asset
 from peviz.errors import InputError
 from peviz.i18n import tr
 from peviz.state import State
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
 
     from peviz.views.main_window import MainWindow
 
-_DEBIAN_PACKAGES = (
-    "libglib2.0-0 libgl1 libegl1 libfontconfig1 libxkbcommon0 libdbus-1-3 "
-    "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
-)
 # Where the caller's own event loop runs the windows, nothing else keeps them alive.
 _windows: list["MainWindow"] = []
 
@@ -82,7 +79,7 @@ def _missing_library(reason: str) -> str:
     return tr(
         "Qt cannot start: {reason}\nOn Debian or Ubuntu, install its libraries: apt install {packages}",
         reason=reason.strip(),
-        packages=_DEBIAN_PACKAGES,
+        packages=asset("debian-packages.txt").read_text(encoding="utf-8").strip(),
     )
 
 

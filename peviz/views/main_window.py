@@ -27,7 +27,7 @@ from peviz.views.texts import retranslate
 from peviz.views.tour_bar import TourBar
 from peviz.views.view_tabs import ViewTabs
 
-_PARAMETER_EMS = 21
+_PARAMETER_EMS = 22
 
 
 class MainWindow(QMainWindow):

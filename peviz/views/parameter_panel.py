@@ -25,7 +25,7 @@ class ParameterPanel(QScrollArea):
         named(self, "parameters", mark("Parameters"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._model, self._appearance, self._files = model, appearance, files
+        self._model, self._files = model, files
         # A field is made when a scheme first needs it, and reused by every scheme with a parameter of its name.
         self._fields: dict[str, Field] = {}
         self._arranged: list[tuple[str, Spec]] = []
@@ -51,7 +51,7 @@ class ParameterPanel(QScrollArea):
             mark("The choices that libraries differ in."),
         )
         self._unfold.toggled.connect(self._on_unfold)
-        self._formula, self.pins = Formula(), PinBox(model)
+        self._formula, self.pins = Formula(appearance), PinBox(model)
 
         column = QVBoxLayout(body)
         column.setContentsMargins(12, 12, 12, 12)
@@ -63,9 +63,7 @@ class ParameterPanel(QScrollArea):
         column.addWidget(self.pins)
         column.addStretch()
         self.setWidget(body)
-        self._body = body
         model.state_changed.connect(self._show)
-        appearance.changed.connect(self._restyle)
         self._show(model.state)
 
     def _chooser(self, row: int, name: str, label: str, tip: str) -> tuple[Choice, QLabel]:
@@ -83,9 +81,6 @@ class ParameterPanel(QScrollArea):
 
     def _on_unfold(self, unfolded: bool) -> None:
         self._unfold.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
-        self._show(self._model.state)
-
-    def _restyle(self) -> None:
         self._show(self._model.state)
 
     def _show(self, state: State) -> None:
@@ -117,7 +112,7 @@ class ParameterPanel(QScrollArea):
         self._fields["length"].highest = scheme.max_length
         for name, _ in wanted:
             self._fields[name].show_value(encoding.value(name))
-        self._formula.show_scheme(scheme, self._appearance.dark)
+        self._formula.show_scheme(scheme)
 
     def _wanted(self, encoding: Encoding) -> list[tuple[str, Spec]]:
         scheme = encoding.scheme

@@ -1,0 +1,71 @@
+"""One whole job in a fresh process: whole_command.py JOB [PATH]. It prints when it finished and its peak memory."""
+
+import os
+import sys
+import time
+
+
+def finish() -> None:
+    finished = time.time()
+    from measure import peak_mb
+
+    print(f'{{"finished": {finished}, "mb": {peak_mb()}}}', flush=True)
+    os._exit(0)
+
+
+def after_painting(widget_class: type, ready=lambda widget: True) -> None:
+    paint = widget_class.paintEvent
+    widget_class.paintEvent = lambda widget, event: (paint(widget, event), ready(widget) and finish())[0] or None
+
+
+def peviz_window(*source: str) -> None:
+    from peviz.cli import main
+    from peviz.views.canvas import Canvas
+
+    after_painting(Canvas, lambda canvas: canvas.drawing.pictures)
+    main(source)
+
+
+def pyqtgraph_window() -> None:
+    import pyqtgraph as pg
+    import PySide6  # noqa: F401
+    from alternatives import numpy_table
+
+    after_painting(pg.PlotWidget)
+    application, plot = pg.mkQApp(), pg.PlotWidget()
+    plot.addItem(pg.ImageItem(numpy_table(50, 128), axisOrder="row-major"))
+    plot.resize(1280, 720)
+    plot.show()
+    application.exec()
+
+
+def peviz_figure(path: str) -> None:
+    from peviz.cli import main
+
+    main(["export", "--length", "131072", "-o", path])
+    finish()
+
+
+def matplotlib_figure(path: str) -> None:
+    from alternatives import numpy_table
+    from matplotlib.figure import Figure
+
+    figure = Figure((170 / 25.4, 100 / 25.4), dpi=300)
+    figure.colorbar(figure.subplots().imshow(numpy_table(131_072, 128), aspect="auto"))
+    figure.savefig(path)
+    finish()
+
+
+def transformers_window(folder: str) -> None:
+    import matplotlib.pyplot as plt
+    from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+    from transformers import AutoModel
+
+    after_painting(FigureCanvasQTAgg)
+    plt.imshow(AutoModel.from_pretrained(folder).wpe.weight.detach().numpy(), aspect="auto")
+    plt.colorbar()
+    plt.show()
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

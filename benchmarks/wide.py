@@ -1,0 +1,159 @@
+"""Every view and scheme through the window, the command line and Python: wide.py [window] [commands]."""
+
+import contextlib
+import io
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+from repaint import rest
+
+import peviz
+from peviz.cli import main as command_line
+from peviz.state import State
+from peviz.views.main_window import MainWindow
+
+DRAG_SECONDS = 0.6
+
+
+def table(rows: int, dim: int) -> np.ndarray:
+    return np.random.default_rng(0).normal(size=(rows, dim)).astype(np.float32).cumsum(axis=0)
+
+
+CASES: dict[str, tuple[Callable[[], State], tuple[str, ...]]] = {
+    "sinusoidal 50 × 128": (peviz.load, ("heatmap", "similarity", "frequencies", "base", "properties", "word-order")),
+    "sinusoidal 300,007 × 771": (lambda: peviz.load(length=300_007, dim=771), ("heatmap", "similarity", "properties")),
+    "sinusoidal 16,777,216 × 4,096": (
+        lambda: peviz.load(length=2**24, dim=4096),
+        ("heatmap", "similarity", "frequencies", "base", "properties"),
+    ),
+    "Llama 3.1, Llama 2 pinned": (
+        lambda: peviz.load("llama-3.1-8b", reference="llama-2-7b"),
+        ("heatmap", "frequencies", "diff"),
+    ),
+    "Llama 3.1 in bfloat16": (
+        lambda: peviz.load("llama-3.1-8b", precision="bfloat16"),
+        ("heatmap", "similarity", "precision"),
+    ),
+    "ALiBi 1,000,000 × 112": (lambda: peviz.load("bloom-176b", length=10**6), ("heatmap", "similarity")),
+    "T5 buckets 512": (lambda: peviz.load("t5-small"), ("heatmap", "similarity")),
+    "2-D sinusoids 196 × 768": (lambda: peviz.load("vit-mae-base"), ("heatmap", "patches")),
+    "table 1,024 × 768": (lambda: peviz.load(table(1024, 768)), ("heatmap", "similarity", "components")),
+    "table 10,240 × 768": (lambda: peviz.load(table(10_240, 768)), ("heatmap", "similarity", "components")),
+}
+
+
+class Stopwatch:
+    """Counts a view's frames, and finds the longest time for which the GUI thread did not answer."""
+
+    def __init__(self, window: MainWindow) -> None:
+        self.window, self.frames, self.stall, self.beat = window, 0, 0.0, time.perf_counter()
+        self.heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self.heart.timeout.connect(self.pulse)
+        self.heart.start()
+        window.model.drawn.connect(self.count)
+
+    def pulse(self) -> None:
+        now = time.perf_counter()
+        self.stall, self.beat = max(self.stall, now - self.beat), now
+
+    def count(self, frame: object) -> None:
+        self.frames += frame.request.state.view == self.window.model.state.view and not frame.deferred
+
+    def until(self, done: Callable[[], bool]) -> float:
+        start = time.perf_counter()
+        while not done():
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        return 1000 * (time.perf_counter() - start)
+
+    def settle(self) -> float:
+        return self.until(lambda: self.window.model.idle)
+
+    def rate(self, step: Callable[[int], object]) -> float:
+        """Frames a second while a mouse reports 125 times a second."""
+        mouse, steps = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer), iter(range(1, 10**6))
+        mouse.timeout.connect(lambda: step(next(steps)))
+        self.frames, end = 0, time.perf_counter() + DRAG_SECONDS
+        mouse.start()
+        self.until(lambda: time.perf_counter() > end)
+        mouse.stop()
+        return self.frames / DRAG_SECONDS
+
+
+def window_rows() -> None:
+    application, window = QApplication([]), MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    model, watch = window.model, Stopwatch(window)
+    watch.settle()
+    print(
+        "| Encoding | View | Complete (ms) | Length drag (fps) | Marker drag (fps) | Zoom (fps) | Longest stall (ms) |"
+    )
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for name, (make, views) in CASES.items():
+        for state in (make().edit(view=view) for view in views):
+            watch.stall, watch.beat = 0, time.perf_counter()
+            model.change(lambda _, state=state: state)
+            complete = watch.settle()
+            marker = watch.rate(lambda step, state=state: model.edit(a=step % state.length))
+            zoom = (
+                watch.rate(lambda step: window.tabs.page.view.pointer.zoom(0.97))
+                if window.tabs.page.view.pointer.can_zoom
+                else None
+            )
+            model.change(lambda _, state=state: state)
+            length = watch.rate(lambda step, state=state: model.edit(length=state.length - step % (state.length // 3)))
+            rates = " | ".join("–" if rate is None else f"{rate:.0f}" for rate in (length, marker, zoom))
+            print(f"| {name} | {state.view} | {complete:,.0f} | {rates} | {1000 * watch.stall:.0f} |", flush=True)
+    model.change(lambda _: peviz.load())
+    watch.settle()
+    watch.heart.stop()
+    rest(1500)
+    used = time.process_time()
+    rest(3000)
+    print(f"\nProcessor time in three idle seconds: {1000 * (time.process_time() - used):.1f} ms\n")
+    window.close()
+    application.quit()
+
+
+def command_rows() -> None:
+    print("| Command | Whole command (ms) | From Python (ms) |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(Path(folder, "learned.npy"), table(1024, 768))
+        np.save(Path(folder, "waves.npy"), peviz.Sinusoidal(768, layout="split").table(10_240, np.float16))
+        commands = [
+            "report",
+            "report --length 16777216 --dim 4096",
+            "report llama-3.1-8b --precision bfloat16 --round angles",
+            "report {}/learned.npy",
+            "report {}/waves.npy",
+            "diff llama-3.1-8b llama-2-7b",
+            "diff dim-768 {}/waves.npy --length 10240",
+            *(
+                f"export --length {length} -o {{}}/out.{kind}"
+                for kind in ("png", "svg", "pdf")
+                for length in (50, 1_000_000)
+            ),
+            "export --length 1000000 --view overview -o {}/out.pdf",
+            "export --length 1000000 -o {}/out.npy",
+            "export --length 8192 --dim 512 -o {}/out.csv",
+        ]
+        for command in commands:
+            words, times = [word.format(folder) for word in command.split()], [time.perf_counter()]
+            subprocess.run([sys.executable, "-m", "peviz", *words], capture_output=True, check=False)
+            times.append(time.perf_counter())
+            with contextlib.redirect_stdout(io.StringIO()):
+                assert command_line(words) < 2
+            whole, inside = 1000 * np.diff([*times, time.perf_counter()])
+            print(f"| `{command.replace('{}/', '')}` | {whole:,.0f} | {inside:,.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("window", "commands"):
+        {"window": window_rows, "commands": command_rows}[part]()
