@@ -1,6 +1,7 @@
 """The Python interface. Every function takes any SOURCE, and any parameter by name as an option."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,12 +63,12 @@ def diff(first: Any, second: Any, *, part: str | None = None, **options: Any) ->
     results = []
     for name in [part] if part else common if len(common) > 1 else [None]:
         sides = [_with_part(state, name, parts, any(offered)) for state, parts in zip(states, offered, strict=True)]
+        origins = [origin for side in sides if (origin := side.encoding.origin) and len(origin.parts) > 1]
         result = compare(*(side.encoding for side in _with_options(sides, options)))
-        results.append(result.of_part(name) if name else result)
-    return next(
-        (result for result in results if not result.same),
-        results[0].of_part(", ".join(common)) if len(results) > 1 else results[0],
-    )
+        results.append(replace(result, part=" / ".join(dict.fromkeys(origin.part for origin in origins)) or None))
+        if not result.same:
+            return results[-1]
+    return replace(results[0], part=", ".join(common)) if len(results) > 1 else results[0]
 
 
 def _with_part(state: State, part: str | None, parts: tuple[str, ...], any_has_parts: bool) -> State:

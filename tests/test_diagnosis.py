@@ -127,7 +127,7 @@ def test_rounding_that_the_type_explains_is_no_difference(table):
         (Rope(), Rope(pairing="interleaved"), "The same values, with sines and cosines grouped differently."),
         (Rope(), Rope(logit_scale=1), "The same rotation, but attention scores are multiplied by 11.3137."),
         (Rope(), Rope(base=10_000.001), "63 of 64 pairs differ"),
-        (peviz.Alibi(12), peviz.Alibi(12, bias_max=16), "cells differ"),
+        (peviz.Alibi(12), peviz.Alibi(12, bias_max=16), "12 of 12 slopes differ"),
         (peviz.T5(), peviz.T5(max_distance=64), "cells differ"),
         (Sinusoidal(), peviz.Alibi(), "different kinds"),
     ],
@@ -157,6 +157,13 @@ def test_yarns_factor_is_read():
     wrong = peviz.load("qwen2.5-7b-yarn", factor=1)
     assert peviz.report("qwen2.5-7b-yarn")["attention_factor"] == pytest.approx(1.138629, abs=1e-6)
     assert peviz.diff("qwen2.5-7b-yarn", wrong).parameters["factor"][1:] == ("4", "1")
+
+
+def test_alibi_slopes_for_twelve_heads():
+    right = 2.0 ** -np.array([1, 2, 3, 4, 5, 6, 7, 8, 0.5, 1.5, 2.5, 3.5])
+    assert peviz.diff(peviz.Alibi(12), right.astype(np.float32)).same
+    summary = peviz.diff(peviz.Alibi(12), 2.0 ** -np.arange(1, 13)).summary
+    assert summary == "4 of 12 slopes differ. The first is head 8's: 0.707107 → 0.00195312."
 
 
 def test_theta_in_either_spelling(tmp_path):

@@ -4,12 +4,10 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from peviz.analysis.cell_diff import Cell, CellDiff, Side, cell_diff, resemblance
 from peviz.analysis.identify import identify
 from peviz.analysis.precision import damage
-from peviz.analysis.tolerance import storage
+from peviz.analysis.rate_diff import compare_frequencies, count_overlap, pairs_sentence, slopes_sentence
 from peviz.bins import Array
 from peviz.encoding import Encoding
 from peviz.i18n import sentences, tr
@@ -29,9 +27,6 @@ class Diff:
     differing_pairs: list[int] | None = None
     cells: CellDiff | None = None
     part: str | None = None
-
-    def of_part(self, part: str) -> "Diff":
-        return replace(self, part=part)
 
     def details(self) -> list[tuple[str, str]]:
         lines = [(label, f"{first} → {second}") for label, first, second in self.parameters.values()]
@@ -73,15 +68,20 @@ class Diff:
 
 def diff(first: Encoding, second: Encoding) -> Diff:
     parameters = differing_parameters(_as_formula(first), _as_formula(second))
+    slopes = slopes_sentence(first, second)
+    if slopes and first.nature != second.nature:
+        return Diff(*slopes)
     if first.nature != second.nature:
         return Diff(False, tr("These are different kinds of encoding, with no numbers in common."), parameters)
-    ratios, pairs = _compare_frequencies(first, second)
+    ratios, pairs = compare_frequencies(first, second)
     # A dump of frequencies says nothing of pairing or of the attention factor.
     if ratios is not None and any(side.scheme.stored and side.waves for side in (first, second)):
-        summary = _pairs_sentence(ratios, pairs) if pairs else tr("The frequencies are the same.")
-        return Diff(not pairs, sentences(summary, _pair_overlap(first, second)), {}, ratios, pairs)
+        counts = [len(waves.frequencies) for side in (first, second) if (waves := Side(side).waves)]
+        summary = pairs_sentence(ratios, pairs) if pairs else tr("The frequencies are the same.")
+        return Diff(not pairs, sentences(summary, count_overlap(*counts)), {}, ratios, pairs)
     cells = cell_diff(first, second)
     same, summary = _verdict(first, second, cells, ratios, pairs)
+    summary = slopes[1] if slopes and not slopes[0] else summary
     fits = [identify(side) for side in (first, second)] if not same else []
     mistakes = [text for fit in fits if fit for text in fit.mistakes]
     summary = sentences(*mistakes, summary, _overlap(first, second))
@@ -133,45 +133,9 @@ def _verdict(
         case ("scale", times):
             return False, tr("The same table, multiplied by {factor}.", factor=rounded(times, 6))
     if ratios is not None and pairs:
-        return False, _pairs_sentence(ratios, pairs)
+        return False, pairs_sentence(ratios, pairs)
     total = cells.compared * cells.shape[1]
     return False, tr("{count:,} of {total:,} cells differ.", count=cells.differing, total=total)
-
-
-def _compare_frequencies(first: Encoding, second: Encoding) -> tuple[Array | None, list[int] | None]:
-    waves = [Side(side).waves for side in (first, second)]
-    # Waves that each have a single column form no pairs to line up.
-    if not (waves[0] and waves[1]) or any(len(side.lone) > 1 for side in waves if side):
-        return None, None
-    count = min(len(waves[0].frequencies), len(waves[1].frequencies))
-    one, other = waves[0].frequencies[:count], waves[1].frequencies[:count]
-    slack = 1e-12 * one
-    for side, frequencies in ((first, one), (second, other)):
-        if side.scheme.stored:
-            # Libraries compute their frequencies in float32, to about 2e-6.
-            slack = slack + 2e-6 * frequencies + (storage(side.scheme.stored).slack(frequencies) if side.waves else 0)
-    ratios = np.where(one == other, 1, other / np.where(one > 0, one, np.nan))
-    return ratios, np.flatnonzero(np.abs(one - other) > slack).tolist()
-
-
-def _pairs_sentence(ratios: Array, pairs: list[int] | None) -> str:
-    changed = ratios[pairs][ratios[pairs] > 0]
-    counts = {"count": len(pairs or ()), "total": len(ratios)}
-    if not len(changed):
-        return tr("{count:,} of {total:,} pairs differ.", **counts)
-    factors = np.sort(np.maximum(changed, 1 / changed))
-    alike = np.searchsorted(factors, factors * (1 + 4e-6)) - np.arange(len(factors))
-    if alike.max() > 1:
-        factor = rounded(float(factors[alike.argmax() + alike.max() // 2]), 5)
-        return tr(
-            "{count:,} of {total:,} pairs differ, {alike:,} by exactly {factor}×.",
-            alike=int(alike.max()),
-            factor=factor,
-            **counts,
-        )
-    return tr(
-        "{count:,} of {total:,} pairs differ, by up to {factor}×.", factor=rounded(float(factors[-1]), 7), **counts
-    )
 
 
 def _overlap(first: Encoding, second: Encoding) -> str:
@@ -179,14 +143,6 @@ def _overlap(first: Encoding, second: Encoding) -> str:
         return ""
     one, other = (f"{side.length:,} × {side.dim:,}" for side in (first, second))
     return tr("The shapes differ ({first} and {second}), so only their overlap is compared.", first=one, second=other)
-
-
-def _pair_overlap(first: Encoding, second: Encoding) -> str:
-    one, other = (len(waves.frequencies) for side in (first, second) if (waves := Side(side).waves))
-    message = tr(
-        "They have {first:,} and {second:,} pairs, so only their overlap is compared.", first=one, second=other
-    )
-    return message if one != other else ""
 
 
 def _as_formula(encoding: Encoding) -> Encoding:

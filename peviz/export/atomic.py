@@ -1,5 +1,6 @@
 """Files are written whole or not at all."""
 
+import atexit
 import os
 import secrets
 import shutil
@@ -20,6 +21,13 @@ def replacing(path: Path, protected: Iterable[str] = ()) -> Iterator[BinaryIO]:
     # Through a link, the file that it points to is replaced, and the link stays.
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".peviz-{secrets.token_hex(6)}.partial")
+
+    def discard() -> None:
+        with suppress(OSError):
+            partial.unlink()
+
+    # The app may exit while a worker is still inside one long call, and so never gets to `finally`.
+    atexit.register(discard)
     try:
         if target.exists():
             _check_replaceable(target, protected)
@@ -34,8 +42,8 @@ def replacing(path: Path, protected: Iterable[str] = ()) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(tr("Cannot write {name}: {reason}", name=path, reason=error.strerror or error)) from None
     finally:
-        with suppress(OSError):
-            partial.unlink()
+        atexit.unregister(discard)
+        discard()
 
 
 def check_room(size: int, folder: Path) -> None:

@@ -18,7 +18,7 @@ from peviz.state import State
 
 _SCAN_DELAY = 0.06
 _PROGRESS_INTERVAL = 0.05
-_CLOSE_SECONDS = 0.6
+_CLOSE_SECONDS = 0.3
 
 
 class EncoderModel(QObject):

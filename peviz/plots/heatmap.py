@@ -9,6 +9,7 @@ from peviz.encoding import Encoding
 from peviz.figure import Axis, Colours, Figure, Image, Mark, Panel, Rule
 from peviz.i18n import sentences, tr
 from peviz.numerals import fixed
+from peviz.params import specs
 from peviz.plots.common import colour_map, marker, position_axis, reference_note, sides
 from peviz.schemes import Bias, Rotary
 from peviz.schemes.waves import Waves
@@ -29,7 +30,7 @@ def plot(state: State, aspect: float) -> Figure:
     if state.tokens and (words := tokens(state.sentence_a)[:length]):
         down = replace(down, names=words, span=(0, len(words)))
     panels = tuple(_panel(state, encoding, title, across, down, colours) for encoding, title in shown)
-    caption = sentences(_remark(state), _parameter_counts(encodings), reference_note(state))
+    caption = sentences(_remark(state), _rounding(state.encoding), _parameter_counts(encodings), reference_note(state))
     reserved = scheme.reserved if len(shown) == 1 else None
     if reserved is None:
         return Figure((panels,), caption=caption)
@@ -148,6 +149,15 @@ def _remark(state: State) -> str:
             "RoPE adds nothing: it turns pairs. A row is what (1, 0) in every turning pair becomes at that position."
         )
     return ""
+
+
+def _rounding(encoding: Encoding) -> str:
+    stage = specs(encoding)["round"].format(encoding.round)
+    return (
+        ""
+        if encoding.precision == "exact"
+        else tr("Simulated: {stage} held in {type}.", stage=stage, type=encoding.precision)
+    )
 
 
 def _parameter_counts(encodings: list[Encoding]) -> str:

@@ -36,7 +36,8 @@ def rounded_rows(rows: Rows, precision: str, stage: str) -> Rows:
 
     def cells(positions: Array, columns: Columns) -> Array:
         if not isinstance(rows, Waves) or stage == "values":
-            return round_to(rows.at(positions, columns), precision)
+            values = round_to(rows.at(positions, columns), precision)
+            return np.where(np.isinf(values), np.nan, values)
         # An overflowed position or angle has no sine: NaN is the true result.
         with np.errstate(invalid="ignore"):
             if stage == "angles":
