@@ -105,6 +105,13 @@ def test_shrinking_keeps_the_selection_valid(app):
     assert (app.type("length", "1").state.a, app.state.b, app.error) == (0, 0, "")
 
 
+def test_tab_follows_the_reading_order(app):
+    app.choose("scheme", "rope")["preset"].setFocus()
+    stops = [app.key(Key.Key_Tab).window.focusWidget().objectName() for _ in range(14)]
+    assert stops[:7] == ["scheme", "length", "dim", "base", "scaling", "conventions", "pin"]
+    assert stops[7:] == ["views", "colormap", "go_to_heatmap", "fit_heatmap", "heatmap", "position_a", "position_b"]
+
+
 def test_hovering_fills_in_the_formula(app):
     assert app.hover(5, 3) == "position 3, dimension 5 (pair 2, cos):  cos(3 / 10000^(4/128)) = −0.6279"
     assert app.window.tabs.comparison.view.frame.figure.all_panels[-1].title == "Pair 2 (dimensions 4, 5)"

@@ -23,6 +23,7 @@ from peviz.views.notice import Notice
 from peviz.views.parameter_panel import ParameterPanel
 from peviz.views.settings import recall, remember
 from peviz.views.status_bar import StatusBar
+from peviz.views.tab_order import follow_reading_order
 from peviz.views.texts import retranslate
 from peviz.views.tour_bar import TourBar
 from peviz.views.view_tabs import ViewTabs
@@ -101,6 +102,10 @@ class MainWindow(QMainWindow):
 
     def show_failure(self, error: BaseException) -> None:
         dialogs.show_failure(self, error)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        follow_reading_order(self.centralWidget() or self)
+        return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

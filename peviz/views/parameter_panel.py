@@ -7,7 +7,7 @@ from peviz.encoding import Encoding
 from peviz.i18n import mark, tr
 from peviz.model.encoder_model import EncoderModel
 from peviz.params import Spec, specs
-from peviz.schemes import SCHEMES, Bias
+from peviz.schemes import SCHEMES, Bias, Learned
 from peviz.sources.presets import plain_preset_of, presets
 from peviz.state import State
 from peviz.views.appearance import Appearance
@@ -28,7 +28,7 @@ class ParameterPanel(QScrollArea):
         self._model, self._files = model, files
         # A field is made when a scheme first needs it, and reused by every scheme with a parameter of its name.
         self._fields: dict[str, Field] = {}
-        self._arranged: list[tuple[str, Spec]] = []
+        self._arranged: dict[str, Spec] = {}
         body = QWidget()
         self._basic, self._more = _grid(), _grid()
 
@@ -85,71 +85,66 @@ class ParameterPanel(QScrollArea):
 
     def _show(self, state: State) -> None:
         encoding, scheme, origin = state.encoding, state.scheme, state.encoding.origin
-        preset = plain_preset_of(encoding)
-        if origin and origin.kind == "preset" and not encoding.edited:
-            preset = origin.location
-        own = (
-            tr("{name} (edited)", name=origin.name)
-            if origin and encoding.edited
-            else origin.name
-            if origin
-            else tr("Custom")
-        )
-        offered = [(name, tr(label)) for name, label in presets().items()]
-        self._preset.offer(
-            offered if preset in presets() else [("", own), *offered], preset if preset in presets() else ""
-        )
-        kinds = [kind for kind in SCHEMES.values() if kind.name != "frequencies" or kind is type(scheme)]
+        self._show_preset(encoding)
+        kinds = [kind for kind in SCHEMES.values() if kind in (Learned, type(scheme)) or not kind.needs_file]
         self._scheme.offer(((kind.name, tr(kind.label)) for kind in kinds), scheme.name)
         parts = origin.parts if origin and len(origin.parts) > 1 else ()
         self._part.offer(((part, part) for part in parts), origin and origin.part)
         self._part.setVisible(bool(parts))
         self._part_label.setVisible(bool(parts))
-
         wanted = self._wanted(encoding)
         if wanted != self._arranged:
             self._arrange(wanted)
         self._fields["length"].highest = scheme.max_length
-        for name, _ in wanted:
+        for name in wanted:
             self._fields[name].show_value(encoding.value(name))
         self._formula.show_scheme(scheme)
 
-    def _wanted(self, encoding: Encoding) -> list[tuple[str, Spec]]:
-        scheme = encoding.scheme
-        length, *rounding = ((name, spec) for name, spec in specs(encoding).items() if spec.applies(encoding))
-        rounding = [] if isinstance(scheme, Bias) else rounding if encoding.waves else rounding[:1]
-        own = [(name, spec) for name, spec in specs(scheme).items() if spec.applies(scheme)]
-        # A simulated precision changes every picture, so it is never folded out of sight.
-        always = {"precision", "round"} if encoding.precision != "exact" else set()
-        return [
-            (name, spec)
-            for name, spec in (length, *own, *rounding)
-            if spec.basic or name in always or self._unfold.isChecked()
-        ]
+    def _show_preset(self, encoding: Encoding) -> None:
+        """What is no preset gets an item of its own, at the top."""
+        origin, items = encoding.origin, [(name, tr(label)) for name, label in presets().items()]
+        current, label = plain_preset_of(encoding) or "", tr("Custom")
+        if origin and encoding.edited:
+            label = tr("{name} (edited)", name=origin.name)
+        elif origin:
+            label = origin.name
+            current = origin.location if origin.kind == "preset" and origin.location in presets() else ""
+        self._preset.offer(items if current else [("", label), *items], current)
 
-    def _arrange(self, wanted: list[tuple[str, Spec]]) -> None:
+    def _wanted(self, encoding: Encoding) -> dict[str, Spec]:
+        own, scheme = specs(encoding), encoding.scheme
+        declared = {"length": own["length"]} | {
+            name: spec for name, spec in specs(scheme).items() if spec.applies(scheme)
+        }
+        rounded = encoding.precision != "exact"
+        if not isinstance(scheme, Bias):
+            # A simulated precision changes every picture, so it is never folded out of sight.
+            declared["precision"] = own["precision"]
+            declared |= {"round": own["round"]} if rounded and encoding.waves else {}
+        return {
+            name: spec
+            for name, spec in declared.items()
+            if spec.basic or self._unfold.isChecked() or (rounded and name in own)
+        }
+
+    def _arrange(self, wanted: dict[str, Spec]) -> None:
         self._arranged = wanted
-        for name, field in list(self._fields.items()):
+        for name, field in self._fields.items():
             for widget in field.widgets:
                 self._basic.removeWidget(widget)
                 self._more.removeWidget(widget)
-            field.set_visible(name in dict(wanted))
-            if dict(wanted).get(name, field.spec) != field.spec:
-                field.adopt(dict(wanted)[name])
-        previous: QWidget = self._part
-        for index, (name, spec) in enumerate(sorted(wanted, key=lambda item: not item[1].basic)):
+            if wanted.get(name, field.spec) != field.spec:
+                field.adopt(wanted[name])
+            field.set_visible(name in wanted)
+        for index, (name, spec) in enumerate(wanted.items()):
             if name not in self._fields:
-                self._fields[name] = Field(self._model, name, spec, self, slider=spec.basic or name == "grid_width")
+                self._fields[name] = Field(self._model, name, spec, self, slider=spec.basic)
             field, grid, row = self._fields[name], self._basic if spec.basic else self._more, 3 + 2 * index
             if field.label:
                 grid.addWidget(field.label, row, 0)
             grid.addWidget(field.control, row, 1 if field.label else 0, 1, 1 if field.label else 2)
             if field.slider:
                 grid.addWidget(field.slider, row + 1, 0, 1, 2)
-                field.slider.setVisible(spec.basic)
-            if not spec.basic and previous is not self._unfold and self._more.indexOf(previous) < 0:
-                QWidget.setTabOrder(previous, previous := self._unfold)
-            QWidget.setTabOrder(previous, previous := field.control)
 
 
 def _grid() -> QGridLayout:
