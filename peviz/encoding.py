@@ -77,6 +77,11 @@ class Origin:
         return f"{self.name} · {self.part}" if self.part and len(self.parts) > 1 else self.name
 
     @property
+    def short_title(self) -> str:
+        """Without a Hub model's owner."""
+        return self.title.split("/", 1)[-1] if self.kind == "hub" else self.title
+
+    @property
     def warnings(self) -> list[str]:
         """What the user should know before trusting the numbers."""
         # Taking it that a table has no reserved rows, say, is not worth a warning.

@@ -15,6 +15,17 @@ from peviz.schemes import MAX_DIM, MAX_LENGTH, Bias, Scheme
 
 # The visible range of each zoomed axis, by the axis's link name.
 Zoom = tuple[tuple[str, float, float], ...]
+# The axes that count positions.
+POSITION_LINKS = (
+    "heatmap.rows",
+    "similarity.rows",
+    "similarity.columns",
+    "frequencies.positions",
+    "components.positions",
+    "diff.rows",
+    "precision.rows",
+)
+_ROWS_AROUND = 24
 _OTHER = {"a": "b", "b": "a"}
 
 # Each has a module of its name in peviz.plots.
@@ -39,7 +50,7 @@ VIEW_LABELS = {
 class Style(Declared):
     """How a figure is exported."""
 
-    title: str = param("", mark("Title"), mark("A title above the figure, set exactly as typed."))
+    title: str = param("", mark("Title"), mark("Set exactly as typed."))
     width: float = param(170.0, mark("Width (mm)"), mark("The figure's width in millimetres."), low=20, high=2000)
     height: float = param(100.0, mark("Height (mm)"), mark("The figure's height in millimetres."), low=20, high=2000)
     dpi: int = param(300, mark("Resolution (dpi)"), mark("Pixels per inch, of a PNG and of cells."), low=30, high=2400)
@@ -56,6 +67,7 @@ class Style(Declared):
         choices={"zoom": mark("current zoom"), "full": mark("in full")},
     )
     markers: bool = param(True, mark("Mark A and B"), mark("Show positions A and B in the figure."))
+    captions: bool = param(True, mark("Captions"), mark("Include the headline and the notes below the figure."))
 
     @property
     def inches(self) -> tuple[float, float]:
@@ -198,11 +210,18 @@ class State(Declared):
         low, high = sorted((self.a, self.b))
         margin = max((high - low) // 4, 25)
         shown = (max(low - margin, 0), min(high + 1 + margin, self.length))
-        links = ("heatmap.rows", "similarity.rows", "similarity.columns", "frequencies.positions")
-        offsets = (
-            {"similarity.offsets": (0, min(2 * (high - low) + margin, self.length))} if self.encoding.waves else {}
-        )
-        return replace(self, zoom=()).zoomed({**dict.fromkeys(links, shown), **offsets})
+        ranges: dict[str, tuple[float, float] | None] = dict.fromkeys(POSITION_LINKS, shown)
+        if self.encoding.waves:
+            ranges["similarity.offsets"] = (0, min(2 * (high - low) + margin, self.length))
+        return replace(self, zoom=()).zoomed(ranges)
+
+    def visiting(self, position: int) -> "State":
+        """A at this position, B as far from it as before, and every view zoomed in there."""
+        state, offset = self.edit(a=position), self.b - self.a
+        b = position + offset if 0 <= position + offset < self.length else position - offset
+        low = max(min(position - _ROWS_AROUND // 2, self.length - _ROWS_AROUND), 0)
+        shown = (low, min(low + _ROWS_AROUND, self.length))
+        return state.edit(b=min(max(b, 0), self.length - 1)).zoomed(dict.fromkeys(POSITION_LINKS, shown))
 
     def zoomed(self, ranges: dict[str, tuple[float, float] | None]) -> "State":
         """Set the visible range of some axes; None shows an axis in full."""

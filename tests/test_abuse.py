@@ -55,6 +55,8 @@ MENU = [
     "theme_dark",
     "theme_light",
     "start_tour",
+    "larger_text",
+    "smaller_text",
     "copy",
 ]
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_A, Qt.Key.Key_Plus]
@@ -88,6 +90,7 @@ class RandomUser:
             self.point,
             self.point,
             self.file,
+            self.resize,
         ]
 
     def pick(self, *kinds):
@@ -135,6 +138,9 @@ class RandomUser:
         self.app.move(canvas, end, LEFT)
         QTest.mouseRelease(canvas.viewport(), LEFT, NO_KEYS, end)
         QTest.keyClick(canvas, self.random.choice(KEYS))
+
+    def resize(self):
+        self.app.window.resize(self.random.choice([860, 1280, 1280, 1600]), self.random.choice([520, 720, 900]))
 
     def file(self):
         state, files = self.app.state, self.app.window.files

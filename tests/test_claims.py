@@ -95,6 +95,13 @@ def test_claims(claim, options, holds, evidence):
     assert evidence in found.evidence
 
 
+def test_the_rounding_of_a_stored_formula_refutes_no_claim():
+    table = peviz.Sinusoidal(64).table(500, np.float16)
+    assert [finding(claim, table).holds for claim in ("evenly_spaced", "offset_only")] == [True, True]
+    table[200:] *= -1
+    assert [finding(claim, table).holds for claim in ("evenly_spaced", "offset_only")] == [False, False]
+
+
 def test_a_learned_table_ends_and_costs_parameters():
     table = np.random.default_rng(0).normal(size=(20, 6))
     assert "ends after 20" in finding("bounded", table).evidence

@@ -112,6 +112,37 @@ def test_tab_follows_the_reading_order(app):
     assert stops[7:] == ["views", "colormap", "go_to_heatmap", "fit_heatmap", "heatmap", "position_a", "position_b"]
 
 
+def test_no_number_is_clipped(app):
+    app.edit(length=2**24, dim=4, a=2**24 - 1, b=0)
+    values = [
+        label for label in app.window.tabs.comparison.findChildren(QLabel) if label.objectName().startswith("stat_")
+    ]
+    assert values[-1].text() == "−16,777,215"
+    assert all(label.width() >= label.sizeHint().width() for label in values)
+
+
+def test_in_a_narrow_window_the_comparison_is_a_tab(app):
+    app.window.resize(900, 600)
+    assert not app.settle().window.tabs.comparison.isVisible()
+    app["views"].setCurrentIndex(app["views"].count() - 1)
+    assert len(app.settle().view.canvas.drawing.regions) == 4
+    app.window.resize(1280, 720)
+    app.edit(view="heatmap", b=8)
+    assert stats(app)["offset"] == "5"
+
+
+def test_go_to_moves_the_markers_and_zooms_every_view(app):
+    app.choose("preset", "llama-3.1-8b").edit(precision="bfloat16", view="precision").type("go_to_precision", "80000")
+    assert (app.state.a, app.state.b) == (80_000, 80_004)
+    assert "80,000" in app.texts()
+    assert "80,000" in app.edit(view="heatmap").texts()
+    assert "outside" in app.type("go_to_heatmap", "1e6").error
+
+
+def test_ctrl_e_exports_from_a_number_box(app):
+    assert app.type("base", "100").key(Key.Key_E, Modifier.ControlModifier)["export_dialog"].isVisible()
+
+
 def test_hovering_fills_in_the_formula(app):
     assert app.hover(5, 3) == "position 3, dimension 5 (pair 2, cos):  cos(3 / 10000^(4/128)) = −0.6279"
     assert app.window.tabs.comparison.view.frame.figure.all_panels[-1].title == "Pair 2 (dimensions 4, 5)"
@@ -128,7 +159,7 @@ def test_zoom_pan_fit_and_go_to(app):
     assert f"{np.sin(16e6):.4f}".replace("-", "−") in app.texts()
     assert app.view.canvas.drawing.caption == ""
     top = app.view.canvas.drawing.regions[0].y.low
-    app.drag((1, 16_000_000), (1, 15_999_999))
+    app.drag((1, 16_000_001), (1, 16_000_000))
     assert app.view.canvas.drawing.regions[0].y.low == pytest.approx(top + 1, abs=0.05)
     assert app.press("fit").state.zoom == ()
 

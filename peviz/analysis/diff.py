@@ -1,6 +1,7 @@
 """Whether two encodings are the same and, in one sentence, how they differ."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -67,7 +68,7 @@ class Diff:
 
 
 def diff(first: Encoding, second: Encoding) -> Diff:
-    parameters = differing_parameters(_as_formula(first), _as_formula(second))
+    parameters = differing_parameters(*_as_formulas(first, second))
     slopes = slopes_sentence(first, second)
     if slopes and first.nature != second.nature:
         return Diff(*slopes)
@@ -84,7 +85,7 @@ def diff(first: Encoding, second: Encoding) -> Diff:
     summary = slopes[1] if slopes and not slopes[0] else summary
     fits = [identify(side) for side in (first, second)] if not same else []
     mistakes = [text for fit in fits if fit for text in fit.mistakes]
-    summary = sentences(*mistakes, summary, _overlap(first, second))
+    summary = sentences(*mistakes, summary, _rounding(first, second), _overlap(first, second))
     return Diff(same, summary, parameters, ratios, [] if same and pairs else pairs, cells)
 
 
@@ -109,7 +110,7 @@ def _verdict(
         narrow = second if second.precision != "exact" else first
         found = damage(narrow)
         if cells.differing or found.collision or found.overflow is not None:
-            return False, sentences(tr("Rounding to {type} changes the values.", type=narrow.precision), found.summary)
+            return False, sentences(tr("Only the rounding differs."), found.summary)
     if not cells.differing and not (formulas and pairs):
         one, other = first.scheme, second.scheme
         if isinstance(one, Rotary) and isinstance(other, Rotary):
@@ -119,7 +120,8 @@ def _verdict(
                 return False, tr("The same rotation, but attention scores are multiplied by {factor}.", factor=factor)
         if cells.largest > 1e-7:
             return True, tr("The same, up to rounding: the largest gap is {gap}.", gap=rounded(cells.largest, 2))
-        return True, tr("The same.")
+        alike = (first.length, first.dim) == (second.length, second.dim)
+        return True, tr("The same.") if alike else tr("The same where they overlap.")
     likeness = None if (formulas and pairs) or isinstance(first.scheme, Bias) else resemblance(*cells.sides)
     match likeness:
         case ("order", _) if ratios is not None:
@@ -145,9 +147,19 @@ def _overlap(first: Encoding, second: Encoding) -> str:
     return tr("The shapes differ ({first} and {second}), so only their overlap is compared.", first=one, second=other)
 
 
-def _as_formula(encoding: Encoding) -> Encoding:
-    fit = identify(encoding)
-    return replace(encoding, scheme=fit.scheme) if fit else encoding
+def _rounding(first: Encoding, second: Encoding) -> str:
+    if first.precision == second.precision:
+        return "" if first.precision == "exact" else tr("Both sides are rounded to {type}.", type=first.precision)
+    narrow = second if second.precision != "exact" else first
+    return tr("One side is rounded to {type}.", type=narrow.precision)
+
+
+def _as_formulas(*sides: Encoding) -> Sequence[Encoding]:
+    """Tables as the formulas that fit them, provided that all of them have one."""
+    fits = [identify(side) for side in sides]
+    if any(side.is_table and not fit for side, fit in zip(sides, fits, strict=True)):
+        return sides
+    return [replace(side, scheme=fit.scheme) if fit else side for side, fit in zip(sides, fits, strict=True)]
 
 
 def _shortened(text: str) -> str:

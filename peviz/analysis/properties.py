@@ -8,9 +8,10 @@ from peviz.analysis.bias_properties import bias_findings
 from peviz.analysis.closest import closest_pair
 from peviz.analysis.compare import compare_vectors
 from peviz.analysis.finding import CLAIMS, Finding
+from peviz.analysis.identify import identify
 from peviz.analysis.survey import Survey, survey
 from peviz.encoding import Encoding
-from peviz.i18n import tr
+from peviz.i18n import sentences, tr
 from peviz.numerals import rounded
 from peviz.schemes import Bias
 
@@ -32,6 +33,16 @@ def findings(encoding: Encoding) -> list[Finding]:
     ]
 
 
+def _noise(encoding: Encoding, found: Survey) -> float:
+    """How far a distance may be off without meaning anything. A stored formula is off by its rounding in every cell."""
+    fit = identify(encoding)
+    return _NOISE * found.norms.greatest + (4 * fit.residual * encoding.dim**0.5 if fit else 0)
+
+
+def _allowance(encoding: Encoding, holds: bool) -> str:
+    return tr("This allows for the rounding of the stored values.") if holds and identify(encoding) else ""
+
+
 def _unique(encoding: Encoding, found: Survey) -> Finding:
     pair = closest_pair(encoding.rows, encoding.length)
     assert pair
@@ -46,7 +57,7 @@ def _unique(encoding: Encoding, found: Survey) -> Finding:
 
 def _evenly_spaced(encoding: Encoding, found: Survey) -> Finding:
     steps = found.neighbours
-    if holds := steps.spread <= _NOISE * found.norms.greatest:
+    if holds := steps.spread <= _noise(encoding, found):
         cosine = compare_vectors(encoding.rows, 0, 1)["cosine"]
         evidence = tr(
             "Every step has distance {distance} and cosine {cosine}.",
@@ -62,7 +73,9 @@ def _evenly_spaced(encoding: Encoding, found: Survey) -> Finding:
             greatest=rounded(steps.greatest, 9),
         )
     at = 0 if holds else steps.greatest_at
-    return Finding("evenly_spaced", holds, evidence, found.count, {"a": at, "b": at + 1})
+    return Finding(
+        "evenly_spaced", holds, sentences(evidence, _allowance(encoding, holds)), found.count, {"a": at, "b": at + 1}
+    )
 
 
 def _bounded(encoding: Encoding, found: Survey) -> Finding:
@@ -95,7 +108,7 @@ def _deterministic(encoding: Encoding, found: Survey) -> Finding:
 
 def _offset_only(encoding: Encoding, found: Survey) -> Finding:
     dots, offset = found.dots, found.offset
-    holds = dots.spread <= _NOISE * found.norms.greatest**2
+    holds = dots.spread <= _noise(encoding, found) * found.norms.greatest
     low, high = (0, found.count - 1 - offset) if holds else (dots.least_at, dots.greatest_at)
     evidence = tr(
         "At offset {offset}, the dot product is at least {least} (as from position {low:,}) "
@@ -107,7 +120,7 @@ def _offset_only(encoding: Encoding, found: Survey) -> Finding:
         high=high,
     )
     show = {"a": high, "b": high + offset, "view": "similarity"}
-    return Finding("offset_only", holds, evidence, found.count, show)
+    return Finding("offset_only", holds, sentences(evidence, _allowance(encoding, holds)), found.count, show)
 
 
 def _monotonic(encoding: Encoding, found: Survey) -> Finding:

@@ -23,7 +23,11 @@ def draw_whole(figure: Figure, zoom: Zoom, page: Page, title: str) -> Drawing:
     drawing, area, em = Drawing(), _inside(page), page.em
     stats = "   ·   ".join(f"{name} {value}" for name, value in figure.stats)
     top = area.top
-    for text, size, bold in ((title, 1.25 * em, True), (figure.headline, em, not title), (stats, em, False)):
+    for text, size, bold in (
+        (title, 1.25 * em, True),
+        (figure.headline * page.captions, em, not title),
+        (stats, em, False),
+    ):
         if text:
             top = _paragraph(drawing, text, area.left, top, area.width, size, bold=bold) + 0.3 * em
     top = _table(drawing, figure.rows, area._replace(top=top), em)

@@ -39,9 +39,8 @@ def panned(region: Region, dx: float, dy: float) -> Ranges:
     return ranges
 
 
-def centred(scale: Scale, cell: int, most: float) -> Ranges:
-    """At most `most` cells, around one of them."""
-    size = min(scale.high - scale.low, most)
+def centred(scale: Scale, cell: int) -> Ranges:
+    size = scale.high - scale.low
     return _range(scale, round(cell + 0.5 - size / 2), size)
 
 

@@ -49,7 +49,8 @@ class PanelDrawer:
                 Text(self.area.left, bottom + (0.9 + 1.2 * index) * em, line, marks.SMALL * em, "muted")
             )
         self.drawing.regions += regions
-        self.drawing.cramped |= any(_cramped(region, em) for region in regions)
+        used = sum(region.box.width * region.box.height for region in regions) / (self.area.width * self.area.height)
+        self.drawing.cramped |= used < 0.33 or any(_cramped(region, em) for region in regions)
         self.drawing.caption = sentences(self.drawing.caption, self._caption(regions))
         results = [entry[1] for entry in self.traces.values()] + [entry[2] for entry in self.images.values()]
         self.drawing.draft |= any(result.draft for result in results)
@@ -112,7 +113,7 @@ class PanelDrawer:
         return sentences(self.figure.caption, *notes)
 
     def _caption_lines(self, regions: list[Region]) -> tuple[str, ...]:
-        return wrapped(self._caption(regions), marks.SMALL * self.page.em, self.area.width)
+        return wrapped(self._caption(regions) * self.page.captions, marks.SMALL * self.page.em, self.area.width)
 
     def _limits(self, regions: list[Region]) -> dict[Colours, Span]:
         limits = {}
@@ -148,8 +149,21 @@ class PanelDrawer:
             elif isinstance(mark, Curve):
                 shapes += marks.curve_shapes(region, mark, em)
         shapes += [shape for shape in furnishings if not isinstance(shape, Line)]
-        shapes += marks.point_shapes(region, [mark for mark in panel.marks if isinstance(mark, Point)], em)
+        shapes += marks.point_shapes(
+            region, [mark for mark in panel.marks if isinstance(mark, Point)] + self._name_tags(panel), em
+        )
         shapes += layout.placed_header(self.figure, region, self.area, em)
+
+    def _name_tags(self, panel: Panel) -> list[Point]:
+        """Solid lines differ only in colour, so where there are several, each also carries its name."""
+        lines = [mark for mark in panel.marks if isinstance(mark, Trace) and mark.style == "line" and mark.label]
+        tags = []
+        for number, line in enumerate(lines if len(lines) > 1 else (), start=2):
+            runs, reduced = self.traces[id(line)]
+            if runs.count:
+                run = runs.count * number // (len(lines) + 3)
+                tags.append(Point(runs.centres[run], reduced.values[1, run], line.colour, line.label))
+        return tags
 
     def _draw_bars(self, regions: list[Region], limits: dict[Colours, Span]) -> None:
         boxes = {id(region.panel): region.box for region in regions}

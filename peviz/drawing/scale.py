@@ -81,7 +81,11 @@ class Scale:
                 for cell in range(low, high + 1)
             ]
         gap = max(text_width(f"{low:,}", em), text_width(f"{high:,}", em)) + 1.8 * em if horizontal else 2 * em
-        step = 1 if not horizontal and self.cell_size >= 1.1 * em else max(int(_round_step(gap / self.cell_size)), 1)
+        step = (
+            1
+            if not horizontal and self.cell_size >= (0.9 if self.axis.cells < 10 else 1.3) * em
+            else max(int(_round_step(gap / self.cell_size)), 1)
+        )
         return [(number - first, rounded(number)) for number in range(low + -low % step, high + 1, step)]
 
 
@@ -92,6 +96,8 @@ def linear_ticks(low: float, high: float, room: float) -> list[Tick]:
         step = _round_step(step * 0.39)
     digits = max(math.ceil(math.log10(max(abs(low), abs(high)) / step)) + 1, 4)
     numbers = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    if len(numbers) > max(room, 1) + 1:
+        numbers = numbers[:: len(numbers) - 1]
     return [(number * step, rounded(number * step, digits)) for number in numbers]
 
 

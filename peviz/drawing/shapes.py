@@ -22,6 +22,7 @@ class Page:
     density: float = 1.0
     # On screen a caption also says what to do.
     interactive: bool = True
+    captions: bool = True
 
 
 class Box(NamedTuple):

@@ -71,7 +71,14 @@ def lay_out(state: State, width: float, height: float) -> tuple[Page, Drawing]:
     style = state.style
     figure, zoom = plot(state, width / height), state.zoom if style.extent == "zoom" else ()
     figure = figure if style.markers else figure.without_markers()
-    page = Page(width, height, max(7.0, min(width / 60, height / 34)), style.dpi / 72, interactive=False)
+    page = Page(
+        width,
+        height,
+        max(7.0, min(width / 60, height / 34)),
+        style.dpi / 72,
+        interactive=False,
+        captions=style.captions,
+    )
     roomy_enough = 0.75 * page.em
     while page.em >= _SMALLEST_TYPE:
         drawing = draw_whole(figure, zoom, page, style.title)

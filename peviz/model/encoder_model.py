@@ -37,6 +37,7 @@ class EncoderModel(QObject):
         super().__init__(parent)
         self.state, self.history = state, History()
         self._watched: dict[str, Page] = {}
+        self._watchers: dict[str, object] = {}
         self._requests: dict[str, Request] = {}
         self._scanning: dict[str, Request] = {}
         self._labels: dict[int, tuple[Task, str]] = {}
@@ -89,12 +90,17 @@ class EncoderModel(QObject):
         """After the language has changed."""
         self._show(self.state)
 
-    def watch(self, view: str, page: Page) -> None:
-        """Keep a view drawn for this page."""
+    def watch(self, view: str, page: Page, watcher: object) -> None:
+        """Keep a view drawn for this page. A view has one watcher at a time, the latest."""
+        if self._watchers.get(view) is not watcher:
+            self._requests.pop(view, None)
+        self._watchers[view] = watcher
         self._watched[view] = page
         self._request(view)
 
-    def unwatch(self, view: str) -> None:
+    def unwatch(self, view: str, watcher: object) -> None:
+        if self._watchers.get(view) is not watcher:
+            return
         self._watched.pop(view, None)
         self._requests.pop(view, None)
         self._stop_scan(view)

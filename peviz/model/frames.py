@@ -12,6 +12,7 @@ from peviz.plots import plot
 from peviz.state import State, Style
 
 _NO_STYLE = Style()
+_USUAL_TYPE = 13
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,10 @@ def draw(request: Request) -> Frame:
     try:
         figure = plot(state, page.width / page.height)
         drawing = draw_panels(figure, state.zoom, page)
+        # Enlarged text gives way before the picture does.
+        while page.em > _USUAL_TYPE and (drawing.cramped or not drawing.fits):
+            page = replace(page, em=max(page.em - 2, _USUAL_TYPE))
+            drawing = draw_panels(figure, state.zoom, page)
     except work.Deferred:
         return Frame(request, deferred=True)
     except InputError as error:

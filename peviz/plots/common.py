@@ -1,13 +1,13 @@
 """Pieces that several views share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Literal
 
 from peviz.analysis.similarity import Profile
 from peviz.bins import Array
 from peviz.encoding import Encoding
-from peviz.figure import Axis, Rule, Trace
+from peviz.figure import Axis, Panel, Rule, Trace
 from peviz.i18n import tr
 from peviz.params import specs
 from peviz.schemes import Bias
@@ -33,10 +33,16 @@ def sides(state: State) -> list[tuple[Encoding, str]]:
     reference = comparable_reference(state)
     if reference is None:
         return [(state.encoding, "")]
-    return [
-        (reference, tr("Reference: {name}", name=name_of(reference, state.encoding))),
-        (state.encoding, tr("Current: {name}", name=name_of(state.encoding, reference))),
-    ]
+    names = name_of(reference, state.encoding), name_of(state.encoding, reference)
+    if names[0] == names[1]:
+        names = tr("Reference: {name}", name=names[0]), tr("Current: {name}", name=names[1])
+    return [(reference, names[0]), (state.encoding, names[1])]
+
+
+def side_by_side(panels: Iterable[Panel]) -> tuple[Panel, ...]:
+    """The panels share the first one's y axis."""
+    first, *others = panels
+    return first, *(replace(panel, y=replace(panel.y, label="", ticks=False)) for panel in others)
 
 
 def reference_note(state: State) -> str:
@@ -48,7 +54,7 @@ def reference_note(state: State) -> str:
 def name_of(encoding: Encoding, other: Encoding) -> str:
     scheme, origin = encoding.scheme, encoding.origin
     alike = type(scheme) is type(other.scheme)
-    parts = [origin.title] if origin else [] if alike else [tr(scheme.label)]
+    parts = [origin.short_title] if origin else [] if alike else [tr(scheme.label)]
     if not origin or encoding.edited:
         for name, spec in specs(scheme).items():
             if (
@@ -66,6 +72,11 @@ def name_of(encoding: Encoding, other: Encoding) -> str:
 
 def position_axis(cells: int, link: str = "", downward: bool = False, label: str = "") -> Axis:
     return Axis(label or tr("position"), cells=cells, link=link, downward=downward)
+
+
+def first_span(state: State, length: int) -> tuple[float, float] | None:
+    """A far longer reference would leave the current encoding a sliver, so the view starts zoomed in on that."""
+    return (0, 2 * state.length) if length > 4 * state.length else None
 
 
 def marker(state: State, name: str, axis: Literal["x", "y"]) -> Rule:

@@ -65,8 +65,8 @@ def _ratios(ratios: Array, differing: list[int]) -> Panel:
     )
     return Panel(
         Axis(tr("pair"), cells=len(ratios), link="diff.pairs"),
-        Axis(tr("current / reference")),
+        Axis(tr("ratio")),
         traces,
-        tr("Frequency ratio"),
+        tr("Frequency, current / reference"),
         describe=lambda x, y: f"{tr('pair')} {x}:  {rounded(ratios[int(x)], 7)}",
     )

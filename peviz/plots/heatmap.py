@@ -10,7 +10,7 @@ from peviz.figure import Axis, Colours, Figure, Image, Mark, Panel, Rule
 from peviz.i18n import sentences, tr
 from peviz.numerals import fixed
 from peviz.params import specs
-from peviz.plots.common import colour_map, marker, position_axis, reference_note, sides
+from peviz.plots.common import colour_map, first_span, marker, position_axis, reference_note, side_by_side, sides
 from peviz.schemes import Bias, Rotary
 from peviz.schemes.waves import Waves
 from peviz.state import State
@@ -23,13 +23,13 @@ def plot(state: State, aspect: float) -> Figure:
     scheme, length = state.scheme, max(encoding.length for encoding in encodings)
     colours = _colours(state, encodings)
     across = Axis(tr("dimension"), cells=max(encoding.dim for encoding in encodings), link="heatmap.columns")
-    down = position_axis(length, "heatmap.rows", downward=True)
+    down = replace(position_axis(length, "heatmap.rows", downward=True), span=first_span(state, length))
     if isinstance(scheme, Bias):
         across = replace(across, label=tr("head") if scheme.is_bias else "", ticks=scheme.is_bias)
         down = replace(down, label=tr("key position"))
     if state.tokens and (words := tokens(state.sentence_a)[:length]):
         down = replace(down, names=words, span=(0, len(words)))
-    panels = tuple(_panel(state, encoding, title, across, down, colours) for encoding, title in shown)
+    panels = side_by_side(_panel(state, encoding, title, across, down, colours) for encoding, title in shown)
     caption = sentences(_remark(state), _rounding(state.encoding), _parameter_counts(encodings), reference_note(state))
     reserved = scheme.reserved if len(shown) == 1 else None
     if reserved is None:
@@ -92,9 +92,7 @@ def _panel(state: State, encoding: Encoding, title: str, across: Axis, down: Axi
         _bias_image(scheme, encoding, query, colours) if isinstance(scheme, Bias) else _table_image(encoding, colours)
     ]
     if encoding.length == scheme.max_length < down.cells:
-        marks.append(
-            Rule("y", encoding.length - 0.5, "ink", tr("the table ends after {count:,}", count=encoding.length))
-        )
+        marks.append(Rule("y", encoding.length - 0.5, "ink", tr("ends after {count:,}", count=encoding.length)))
 
     def describe(x: float, y: float) -> str:
         if isinstance(scheme, Bias) and x < encoding.dim:

@@ -54,7 +54,7 @@ def _one_patch(state: State, height: int, width: int, colours: Colours) -> Panel
         Axis(tr("patch column"), cells=width),
         Axis(tr("patch row"), cells=height, downward=True),
         (image, *points),
-        tr("Patch A = {a:,} against the grid", a=state.a),
+        tr("Patch A = {a:,}", a=state.a),
         aspect=width / height,
         describe=describe,
         click=lambda state, x, y: _pick(state, int(y), int(x), width),
@@ -78,7 +78,7 @@ def _mosaic(state: State, height: int, width: int, colours: Colours) -> Panel:
         Axis(tr("patch column"), cells=width * width, ticks=False),
         Axis(tr("patch row"), cells=height * height, downward=True, ticks=False),
         (Image.of(mosaic, colours), Curve(x, y, "paper"), frame),
-        tr("Every patch against the grid"),
+        tr("Every patch"),
         aspect=width / height,
         click=lambda state, x, y: _pick(state, int(y) // height, int(x) // width, width),
     )

@@ -1,5 +1,7 @@
 """Every position against every other, and the curve against offset."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from peviz.analysis.compare import compare
@@ -20,7 +22,7 @@ def plot(state: State, aspect: float) -> Figure:
     length = max(encoding.length for encoding, _ in shown)
     label = scheme.value_label if isinstance(scheme, Bias) else common.metric_label(state)
     colours = Colours(common.sequential_map(state), label)
-    matrices = tuple(_matrix(state, encoding, title, length, colours) for encoding, title in shown)
+    matrices = common.side_by_side(_matrix(state, encoding, title, length, colours) for encoding, title in shown)
     curve = _offset_curve(state, length, label)
     masked = tr("Keys after the query are masked.") if isinstance(scheme, Bias) and scheme.causal else ""
     caption = sentences(masked, common.reference_note(state))
@@ -31,7 +33,7 @@ def plot(state: State, aspect: float) -> Figure:
 
 def _matrix(state: State, encoding: Encoding, title: str, length: int, colours: Colours) -> Panel:
     scheme, head = encoding.scheme, common.head_of(state, encoding)
-    bias = isinstance(scheme, Bias)
+    bias, span = isinstance(scheme, Bias), common.first_span(state, length)
 
     def describe(x: float, y: float) -> str:
         if max(x, y) >= encoding.length:
@@ -42,8 +44,10 @@ def _matrix(state: State, encoding: Encoding, title: str, length: int, colours: 
         return tr("positions {a:,} and {b:,}", a=y, b=x) + f":  {colours.label} = {value}"
 
     return Panel(
-        common.position_axis(length, "similarity.columns", label=tr("key position") if bias else ""),
-        common.position_axis(length, "similarity.rows", True, tr("query position") if bias else ""),
+        replace(
+            common.position_axis(length, "similarity.columns", label=tr("key position") if bias else ""), span=span
+        ),
+        replace(common.position_axis(length, "similarity.rows", True, tr("query position") if bias else ""), span=span),
         (_image(state, encoding, colours), common.marker(state, "a", "y"), common.marker(state, "b", "x")),
         title or (tr("Head {head}", head=head) if encoding.nature == "bias" else ""),
         aspect=1,

@@ -9,7 +9,7 @@ from peviz.plots.common import colour_map, sequential_map
 from peviz.schemes import Bias, Rotary
 from peviz.state import State
 
-_MOST_STACKED = 4
+_MOST_STACKED, _WIDEST_STACKED = 4, 2.45
 
 
 def plot(state: State, aspect: float) -> Figure:
@@ -20,8 +20,8 @@ def plot(state: State, aspect: float) -> Figure:
         (tr("apart with positions"), rounded(result.with_positions)),
         (tr("apart in a recurrent network"), rounded(result.recurrent)),
     ]
-    # Long sentences need the height for their words, so their strips go side by side.
-    stacked = max(len(first.tokens), len(second.tokens)) <= _MOST_STACKED
+    # Words need height, so for long sentences or on a low page the strips go side by side.
+    stacked = max(len(first.tokens), len(second.tokens)) <= _MOST_STACKED and aspect < _WIDEST_STACKED
     colours, weights = Colours(colour_map(state), centred=True), Colours(sequential_map(state), tr("attention"), (0, 1))
     strips = [_strips(reading, colours, stacked) for reading in result.readings]
     maps = [

@@ -10,7 +10,9 @@ from peviz.palette import colour
 from peviz.views.settings import recall_choice, remember
 
 THEMES = {"system": mark("Follow the system"), "light": mark("Light"), "dark": mark("Dark")}
-TEXT_SIZES = (11, 12, 13, 15, 17, 20, 24)
+TEXT_SIZES = (11, 12, 13, 15, 17, 19, 22, 26)
+# The window needs this many text sizes of width.
+NARROWEST_EMS = 66
 NORMAL_TEXT = 13
 _PALETTE = {
     "panel": ("Window", "AlternateBase"),
@@ -51,7 +53,7 @@ class Appearance(QObject):
         super().__init__(window)
         self._window, self._qt_texts = window, QTranslator(self)
         self.theme = recall_choice("theme", THEMES, "system")
-        self.text_size = int(recall_choice("text_size", TEXT_SIZES, NORMAL_TEXT))
+        self.text_size = min(int(recall_choice("text_size", TEXT_SIZES, NORMAL_TEXT)), self._largest_text())
         system = "zh" if QLocale.system().language() == QLocale.Language.Chinese else i18n.system_language()
         wanted = language or recall_choice("language", i18n.LANGUAGES, system)
         self.font_missing = not self._speak(wanted)
@@ -72,9 +74,8 @@ class Appearance(QObject):
         self._apply()
 
     def step_text_size(self, steps: int) -> None:
-        """0 steps goes back to the normal size."""
         index = min(max(TEXT_SIZES.index(self.text_size) + steps, 0), len(TEXT_SIZES) - 1)
-        self.text_size = TEXT_SIZES[index] if steps else NORMAL_TEXT
+        self.text_size = min(TEXT_SIZES[index], self._largest_text())
         remember("text_size", self.text_size)
         self._apply()
 
@@ -92,6 +93,10 @@ class Appearance(QObject):
         font.setFamilies([*i18n.CHINESE_FONTS, system] if i18n.language() == "zh" else [system, *i18n.CHINESE_FONTS])
         font.setPixelSize(self.text_size)
         return font
+
+    def _largest_text(self) -> int:
+        room = self._window.screen().availableSize().width() / NARROWEST_EMS
+        return max(size for size in TEXT_SIZES if size <= max(room, NORMAL_TEXT))
 
     def _speak(self, code: str) -> bool:
         """Chinese without a font for it would be boxes, so the app then stays in English."""

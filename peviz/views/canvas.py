@@ -2,7 +2,7 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 from peviz.drawing.shapes import Drawing, Page, Picture
@@ -78,6 +78,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         if event is not None:
             self.resized.emit()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
+
+    focusOutEvent = focusInEvent
 
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         painter.fillRect(area, QColor(colour("paper", self._appearance.dark)))

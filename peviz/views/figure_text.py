@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSizePolicy, QVBoxLayout
 
 from peviz.figure import Row
@@ -11,31 +12,53 @@ from peviz.model.encoder_model import EncoderModel
 from peviz.views.texts import button, named, plain_label, selectable
 
 _MAX_STATS = 4
+_MARGIN, _GAP = 10, 6
 
 
 class Stats(QFrame):
+    """Names and numbers, in as many columns as fit: a clipped number would read as another one."""
+
     def __init__(self, columns: int) -> None:
         super().__init__()
-        grid = QGridLayout(self)
-        grid.setContentsMargins(10, 3, 10, 0)
-        grid.setVerticalSpacing(0)
+        self._most, self._columns = columns, 0
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(_MARGIN, 3, _MARGIN, 0)
+        self._grid.setHorizontalSpacing(_GAP)
+        self._grid.setVerticalSpacing(0)
         self._tiles = [(plain_label(role="muted"), selectable(plain_label(role="headline"))) for _ in range(_MAX_STATS)]
-        for index, (name, value) in enumerate(self._tiles):
-            row, column = divmod(index, columns)
-            # A changing number must not push its neighbours about.
-            value.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for index, (_, value) in enumerate(self._tiles):
             value.setObjectName(f"stat_{index}")
-            grid.addWidget(name, row, 2 * column)
-            grid.addWidget(value, row, 2 * column + 1)
-            grid.setColumnStretch(2 * column + 1, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._arrange()
         self.hide()
 
     def show_stats(self, stats: Sequence[tuple[str, str]]) -> None:
         self.setVisible(bool(stats))
+        for index, tile in enumerate(self._tiles):
+            for label, text in zip(tile, stats[index] if index < len(stats) else ("", ""), strict=True):
+                label.setText(text)
+                label.setVisible(bool(text))
+        if stats:
+            self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        widths = [label.sizeHint().width() + _GAP for tile in self._tiles for label in tile]
+
+        def fits(columns: int) -> bool:
+            return sum(max(widths[place :: 2 * columns]) for place in range(2 * columns)) + 2 * _MARGIN <= self.width()
+
+        columns = next(filter(fits, range(self._most, 1, -1)), 1)
+        if columns == self._columns:
+            return
+        self._columns = columns
         for index, (name, value) in enumerate(self._tiles):
-            texts = stats[index] if index < len(stats) else ("", "")
-            name.setText(texts[0])
-            value.setText(texts[1])
+            row, column = divmod(index, columns)
+            self._grid.addWidget(name, row, 2 * column)
+            self._grid.addWidget(value, row, 2 * column + 1)
+            self._grid.setColumnStretch(2 * index + 1, int(index < columns))
 
 
 class _RowWidget(QFrame):

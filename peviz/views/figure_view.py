@@ -46,7 +46,7 @@ class FigureView(QFrame):
 
     def hideEvent(self, event: QHideEvent) -> None:
         """A hidden view computes nothing."""
-        self._model.unwatch(self._view)
+        self._model.unwatch(self._view, self)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.DevicePixelRatioChange:
@@ -55,11 +55,11 @@ class FigureView(QFrame):
 
     def _watch(self) -> None:
         if self.isVisible():
-            self._model.watch(self._view, self.canvas.page)
+            self._model.watch(self._view, self.canvas.page, self)
             self.canvas.viewport().update()
 
     def _on_frame(self, frame: Frame) -> None:
-        if frame.request.state.view != self._view:
+        if frame.request.state.view != self._view or not self.isVisible():
             return
         self.frame = frame
         for words in (self.headline, self.stats, self.rows):

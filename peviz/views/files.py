@@ -135,8 +135,8 @@ class Files(QObject):
         self._model.start(tr("Copying…"), run, then, key="copy")
 
     def _adopt(self, encoding: Encoding) -> None:
-        """The view, the pinned reference and the display choices stay."""
-        self._model.change(lambda state: state.opening(encoding))
+        """The view, the pinned reference and the display choices stay. A figure's title was about something else."""
+        self._model.change(lambda state: state.opening(encoding).edit(title=""))
 
     def _locate(self, workspace: str, options: dict[str, Any]) -> None:
         if path := self._ask_file(tr("Find the data")):

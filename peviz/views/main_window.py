@@ -15,7 +15,7 @@ from peviz.model.encoder_model import EncoderModel
 from peviz.state import State, Style
 from peviz.tour import EXAMPLES, example_sentences
 from peviz.views import dialogs
-from peviz.views.appearance import Appearance
+from peviz.views.appearance import NARROWEST_EMS, Appearance
 from peviz.views.collector import Collector
 from peviz.views.files import Files
 from peviz.views.menus import build_menus
@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
         ExportDialog(self.model, self.files, self).open()
 
     def reset(self) -> None:
-        self.model.change(lambda state: State(style=state.style).edit(**example_sentences()))
+        self.model.change(lambda state: State(style=state.style).edit(title="", **example_sentences()))
 
     def ask_position(self) -> None:
         if not self.tabs.page.view.pointer.can_go_to:
@@ -124,6 +124,7 @@ class MainWindow(QMainWindow):
 
     def _size_parameters(self) -> None:
         self.parameters.setFixedWidth(_PARAMETER_EMS * self.appearance.text_size)
+        self.setMinimumSize(NARROWEST_EMS * self.appearance.text_size, 520)
 
     def _on_state(self, state: State) -> None:
         # Hovering changes the state too, and must not wipe a message that is being read.
@@ -134,7 +135,8 @@ class MainWindow(QMainWindow):
         if (origin, language()) == self._seen:
             return
         self._seen = origin, language()
-        self.setWindowTitle(f"{origin.title} – peviz" if origin else "peviz")
+        name = origin and (origin.location if origin.kind == "file" and origin.location else origin.title)
+        self.setWindowTitle(f"{name} – peviz" if name else "peviz")
         if origin and origin.stale:
             self.notice.say(str(origin.stale), mark("Find it…"), self.files.find_source)
         else:
@@ -170,7 +172,8 @@ class MainWindow(QMainWindow):
 def _personal(state: State) -> State:
     """With the remembered export settings and the language's example, where the state has none of its own."""
     if state.style == Style():
-        state = replace(state, style=recall("style", lambda saved: Style(**saved), Style()))
+        style = recall("style", lambda saved: Style(**saved), Style())
+        state = replace(state, style=style if state == State() else replace(style, title=""))
     return _with_local_example(state)
 
 

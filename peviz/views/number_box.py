@@ -13,12 +13,16 @@ _Key = QKeySequence.StandardKey
 
 
 def leaves_to_window(editor: QLineEdit, event: QEvent) -> bool:
-    """Whether a shortcut that a text field would swallow is meant for the window: undo, or copy with no selection."""
+    """Whether a shortcut that a text field would swallow is meant for the window: undo, export or copy."""
     if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
         return False
     if event.matches(_Key.Copy):
-        return not editor.hasSelectedText()
-    return not editor.isModified() and (event.matches(_Key.Undo) or event.matches(_Key.Redo))
+        # A spin box selects its number by itself, so that is no sign of a wish to copy it.
+        return isinstance(editor.parent(), QAbstractSpinBox) or not editor.hasSelectedText()
+    if event.matches(_Key.Undo) or event.matches(_Key.Redo):
+        return not editor.isModified()
+    # On X11 this is also "end of line".
+    return event.key() == Qt.Key.Key_E and event.modifiers() == Qt.KeyboardModifier.ControlModifier
 
 
 class _Lenient:

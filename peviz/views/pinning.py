@@ -26,7 +26,7 @@ class PinBox(QWidget):
         self._name.setMinimumWidth(1)
         self._unpin = button("unpin", mark("Unpin"), mark("Drop the reference."), self.unpin)
         self._swap = button(
-            "swap_reference", mark("Swap"), mark("Exchange the reference and the current encoding."), self.swap
+            "swap_reference", mark("Swap sides"), mark("Exchange the reference and the current encoding."), self.swap
         )
         self._fixed = button(
             "pin_fixed",

@@ -10,13 +10,13 @@ from peviz.drawing.marks import TAG
 from peviz.drawing.shapes import Region
 from peviz.figure import Rule
 from peviz.model.encoder_model import EncoderModel
+from peviz.state import POSITION_LINKS
 from peviz.views.canvas import Canvas
 
 _Modifier, _Key = Qt.KeyboardModifier, Qt.Key
 _GRAB_PIXELS = 5
 _CLICK_PIXELS = 4
 _WHEEL_STEP = 0.75
-_ROWS_AROUND = 40
 _ARROWS = {_Key.Key_Up: (0, -1), _Key.Key_Down: (0, 1), _Key.Key_Left: (-1, 0), _Key.Key_Right: (1, 0)}
 _PAGES = {_Key.Key_PageUp: -10, _Key.Key_PageDown: 10, _Key.Key_Home: -(1 << 30), _Key.Key_End: 1 << 30}
 
@@ -45,7 +45,7 @@ class Pointer(QObject):
 
     @property
     def can_go_to(self) -> bool:
-        return any(map(_markers, self._zoomable()))
+        return any(scale.axis.link in POSITION_LINKS for region in self._zoomable() for scale in (region.x, region.y))
 
     def zoom(self, factor: float) -> None:
         """Around the marker that the arrow keys move, where it is in sight."""
@@ -57,12 +57,12 @@ class Pointer(QObject):
                     place[rule.axis] = scale.to_page(rule.value)
             self._set(navigation.zoomed(region, self._model.state.zoom, place["x"], place["y"], factor))
 
-    def go_to(self, position: int, most: float = _ROWS_AROUND) -> None:
+    def _keep_in_sight(self, position: int) -> None:
         ranges: navigation.Ranges = {}
         for region in self._canvas.drawing.regions:
             for scale in (getattr(region, rule.axis) for rule in _markers(region)):
-                if scale.axis.link and (most == _ROWS_AROUND or not scale.shows(position)):
-                    ranges |= navigation.centred(scale, position, most)
+                if scale.axis.link and not scale.shows(position):
+                    ranges |= navigation.centred(scale, position)
         self._set(ranges)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -183,7 +183,7 @@ class Pointer(QObject):
             step, marker = _PAGES.get(key) or sum(_ARROWS[key]), self._active
             together = bool(modifiers & _Modifier.ShiftModifier)
             self._model.change(lambda state: state.placed(marker, state.value(marker) + step, together), "keys")
-            self.go_to(self._model.state.value(marker), most=float("inf"))
+            self._keep_in_sight(self._model.state.value(marker))
         else:
             return False
         return True

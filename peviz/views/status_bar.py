@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from peviz.i18n import mark, tr
 from peviz.model.encoder_model import EncoderModel
+from peviz.state import State
 from peviz.views.texts import button, named, plain_label
 
 _STEPS = 1000
@@ -28,10 +29,18 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
             widget.hide()
         model.busy.connect(self._show_job)
+        model.state_changed.connect(self._on_state)
+        self._view = model.state.view
         self.say("")
 
     def say(self, text: object) -> None:
-        self._text.setText(str(text) or tr("Point at a cell for its formula. Scroll to zoom, drag to pan."))
+        hint = tr("Point at a cell for its formula. Scroll to zoom, drag to pan.") if self._view == "heatmap" else ""
+        self._text.setText(str(text) or hint)
+
+    def _on_state(self, state: State) -> None:
+        if state.view != self._view:
+            self._view = state.view
+            self.say("")
 
     def _show_job(self, job: tuple[str, float | None] | None) -> None:
         label, fraction = job or ("", None)

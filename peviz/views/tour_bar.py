@@ -1,5 +1,6 @@
 """The tour's words and buttons. Leaving it brings back the user's own state and undo history."""
 
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
 
 from peviz.i18n import mark, tr
@@ -30,7 +31,9 @@ class TourBar(QFrame):
             self._next,
             button("tour_leave", mark("Leave the tour"), "", self.leave),
         ):
+            widget.setAutoDefault(True)
             top.addWidget(widget)
+        QShortcut(QKeySequence.StandardKey.Cancel, self, self.leave)
         for label in (self._title, self._text):
             label.setMinimumWidth(1)
         column.setContentsMargins(14, 6, 8, 8)

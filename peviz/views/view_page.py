@@ -39,10 +39,10 @@ TABS = {
     "source": Tab(offered=lambda state: state.encoding.origin, with_comparison=False),
     "diff": Tab(offered=lambda state: state.reference, with_comparison=False),
     "precision": Tab(offered=lambda state: state.encoding.precision != "exact"),
-    "compare": Tab(offered=lambda state: False, with_comparison=False),
+    "compare": Tab((("a", "b"),), offered=lambda state: False, with_comparison=False),
     "overview": Tab(offered=lambda state: False, with_comparison=False),
 }
-_GO_TO = replace(specs(State)["a"], label=mark("Go to"), help=mark("Zoom in on a position (Ctrl+G)."))
+_GO_TO = replace(specs(State)["a"], label=mark("Go to"), help=mark("Put A on a position, and zoom in there (Ctrl+G)."))
 
 
 class ViewPage(QFrame):
@@ -92,6 +92,8 @@ class ViewPage(QFrame):
             field.show_value(
                 min(state.head, state.encoding.dim - 1) if field.name == "head" else state.value(field.name)
             )
+        if not self.go_to.control.hasFocus():
+            self.go_to.show_value(state.a)
         if self._examples:
             pairs = [(pair, " / ".join(pair)) for pairs in EXAMPLES.values() for pair in pairs]
             self._examples.offer([(None, tr("Examples")), *pairs], None)
@@ -113,10 +115,7 @@ class ViewPage(QFrame):
         assert isinstance(box, WholeBox)
         # Merely tabbing through the box is no request.
         if box.hasFocus():
-            if box.value() < self._model.state.length:
-                self.view.pointer.go_to(box.value())
-            else:
-                self._model.edit(a=box.value())
+            self._model.change(lambda state: state.visiting(box.value()))
 
     def _offer_navigation(self) -> None:
         self._fit.setVisible(self.view.pointer.can_zoom)
