@@ -1,5 +1,7 @@
 """The real widgets, driven by keys and clicks."""
 
+from dataclasses import dataclass
+
 import matplotlib
 import numpy as np
 import pyqtgraph as pg
@@ -11,7 +13,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit, QSlider
 
 import peviz
+from peviz.cli import main
 from peviz.palette import colour
+from peviz.params import param
+from peviz.schemes import SCHEMES, Additive
+from peviz.schemes.rows import Computed
 from peviz.tour import STEPS
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -176,6 +182,27 @@ def test_presets_and_conventions(app):
     assert app["preset"].currentText() == "Custom"
     app.choose("preset", "gemma-3-4b").choose("part", "sliding_attention")
     assert (app["base"].value(), app["scheme"].currentData()) == (1e4, "rope")
+
+
+@dataclass(frozen=True)
+class Ramp(Additive):
+    name = kind = label = "ramp"
+    layout: str = param("up", "Slope", "Which way.", choices={"up": "up", "down": "down"}, basic=True)
+
+    def rows(self, length):
+        sign = 1 if self.layout == "up" else -1
+        return Computed(2, lambda positions, columns: np.outer(positions / length, [sign, 0.5])[:, columns])
+
+    def formula(self):
+        return [("ramp",)]
+
+
+def test_a_new_scheme_needs_only_its_line_in_the_list(launch, monkeypatch, tmp_path):
+    monkeypatch.setitem(SCHEMES, "ramp", Ramp)
+    app = launch().press("conventions").choose("scheme", "ramp").choose("layout", "down")
+    assert app.view.canvas.drawing.pictures[0].values[25].tolist() == [-0.5, 0.25]
+    assert main(["export", "--scheme", "ramp", "--layout", "down", "-o", str(tmp_path / "ramp.png")]) == 0
+    assert peviz.load(tmp_path / "ramp.png").scheme == app.state.scheme
 
 
 def test_one_click_in_the_matrix_sets_both(app):

@@ -67,7 +67,7 @@ def _mosaic(state: State, height: int, width: int, colours: Colours) -> Panel:
     tiles = Matrix(state.encoding.rows, "cosine").cells(everyone, everyone).reshape(height, width, height, width)
     mosaic = tiles.transpose(0, 2, 1, 3).reshape(height * height, width * width)
     right, bottom = width * width - 0.5, height * height - 0.5
-    seams = [((x, -0.5), (x, bottom), (np.nan, np.nan)) for x in np.arange(1, width) * width - 0.5]
+    seams: list[object] = [((x, -0.5), (x, bottom), (np.nan, np.nan)) for x in np.arange(1, width) * width - 0.5]
     seams += [((-0.5, y), (right, y), (np.nan, np.nan)) for y in np.arange(1, height) * height - 0.5]
     x, y = np.array(seams).reshape(-1, 2).T
     row, column = divmod(state.a, width)

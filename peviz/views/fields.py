@@ -83,13 +83,23 @@ class Field(QObject):
     def widgets(self) -> list[QWidget]:
         return [widget for widget in (self.label, self.control, self.slider) if widget]
 
-    def adopt(self, spec: Spec) -> None:
-        """Serve another scheme's number of the same name, whose limits differ."""
-        assert isinstance(self.control, WholeBox | RealBox)
+    def adopt(self, spec: Spec) -> bool:
+        """Serve another scheme's parameter of the same name, if only its limits differ."""
+        old = self.spec
+        alike = (type(spec.default), spec.label, spec.basic) == (type(old.default), old.label, old.basic)
+        if not alike or not isinstance(self.control, WholeBox | RealBox):
+            return False
         self.spec, self.highest, self._shown = spec, spec.high, ()
         self.control.blockSignals(True)
         self.control.set_up(spec)
         self.control.blockSignals(False)
+        return True
+
+    def discard(self) -> None:
+        self.set_visible(False)
+        for part in (*self.widgets, self):
+            part.setObjectName("")
+            part.deleteLater()
 
     def set_visible(self, visible: bool) -> None:
         if visible != self._visible:

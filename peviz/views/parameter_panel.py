@@ -129,13 +129,13 @@ class ParameterPanel(QScrollArea):
 
     def _arrange(self, wanted: dict[str, Spec]) -> None:
         self._arranged = wanted
-        for name, field in self._fields.items():
+        for name, field in list(self._fields.items()):
             for widget in field.widgets:
                 self._basic.removeWidget(widget)
                 self._more.removeWidget(widget)
-            if wanted.get(name, field.spec) != field.spec:
-                field.adopt(wanted[name])
             field.set_visible(name in wanted)
+            if wanted.get(name, field.spec) != field.spec and not field.adopt(wanted[name]):
+                self._fields.pop(name).discard()
         for index, (name, spec) in enumerate(wanted.items()):
             if name not in self._fields:
                 self._fields[name] = Field(self._model, name, spec, self, slider=spec.basic)

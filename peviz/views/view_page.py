@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout
 
+from peviz.drawing.navigation import Ranges
 from peviz.i18n import mark, tr
 from peviz.model.encoder_model import EncoderModel
 from peviz.params import specs
@@ -99,9 +100,10 @@ class ViewPage(QFrame):
             self._examples.offer([(None, tr("Examples")), *pairs], None)
 
     def fit(self) -> None:
+        """Every view, since Go to zooms them all."""
         axes = [scale.axis for region in self.view.canvas.drawing.regions for scale in (region.x, region.y)]
-        ranges = {axis.link: (0.0, float(axis.cells)) if axis.span else None for axis in axes if axis.link}
-        self._model.change(lambda state: state.zoomed(ranges), undoable=False)
+        ranges: Ranges = {axis.link: (0, axis.cells) for axis in axes if axis.link and axis.span}
+        self._model.change(lambda state: state.edit(zoom=()).zoomed(ranges), undoable=False)
 
     def _add(self, field: Field, line: QHBoxLayout) -> Field:
         for widget in field.widgets:
