@@ -87,7 +87,7 @@ class Stopwatch:
 
 
 def window_rows() -> None:
-    application, window = QApplication([]), MainWindow()
+    application, window = QApplication([]), MainWindow(peviz.load("tiny"))
     window.resize(1280, 720)
     window.show()
     model, watch = window.model, Stopwatch(window)
