@@ -96,9 +96,9 @@ def differing_parameters(first: Encoding, second: Encoding) -> dict[str, tuple[s
     for one, other in ((first.scheme, second.scheme), (first, second)):
         for name, spec in specs(one).items():
             if name in specs(other) and spec.applies(one) and spec.applies(other):
-                values = getattr(one, name), getattr(other, name)
-                if values[0] != values[1]:
-                    found[name] = (tr(spec.label), *(_shortened(spec.format(value)) for value in values))  # type: ignore[assignment]
+                old, new = getattr(one, name), getattr(other, name)
+                if old != new:
+                    found[name] = (tr(spec.label), _shortened(spec.format(old)), _shortened(spec.format(new)))
     return found
 
 

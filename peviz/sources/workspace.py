@@ -5,7 +5,7 @@ import binascii
 import json
 import math
 import os
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -96,13 +96,13 @@ def _zoom(block: Json) -> Zoom:
 
 def _encoding_json(encoding: Encoding, folder: Path | None) -> Json:
     scheme, origin = encoding.scheme, encoding.origin
-    result = {"scheme": scheme.name, "parameters": values(scheme), "settings": values(encoding)}
+    result: Json = {"scheme": scheme.name, "parameters": values(scheme), "settings": values(encoding)}
     if origin:
         result["origin"] = _origin_json(origin, folder)
     if stored := scheme.stored:
         result["weights"] = {"sha256": stored.digest, "dtype": stored.dtype, "shape": stored.values.shape}
         if not (origin and origin.location):
-            result["weights"] |= _embedded(stored, folder)  # type: ignore[operator]
+            result["weights"] |= _embedded(stored, folder)
     return result
 
 
@@ -173,7 +173,7 @@ def _unpacked(weights: Json) -> Stored:
 
 
 def _trail(block: Json) -> Trail:
-    texts = {
+    texts: Json = {
         key: _get(block, key, str, "") for key in ("name", "kind", "location", "part", "tensor", "file", "relative")
     }
     parts = _get(block, "parts", list, [])
@@ -187,7 +187,7 @@ def _trail(block: Json) -> Trail:
     )
     file, relative = texts.pop("file"), texts.pop("relative")
     facts = tuple(map(_fact, _get(block, "facts", list, [])))
-    return Trail(replace(Origin("", ""), **texts, parts=tuple(parts), facts=facts, notes=notes), file, relative)  # type: ignore[arg-type]
+    return Trail(Origin(**texts, parts=tuple(parts), facts=facts, notes=notes), file, relative)
 
 
 def _fact(block: Any) -> Fact:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QAbstractSpinBox, QHBoxLayout, QMainWindow, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QWidget
 
 from peviz.assets import asset
 from peviz.encoding import Origin
@@ -86,10 +86,8 @@ class MainWindow(QMainWindow):
         if not self.tabs.page.view.pointer.can_go_to:
             self.model.adjust(view="heatmap")
             self.tabs.page.go_to.set_visible(True)
-        box = self.tabs.page.go_to.control
-        assert isinstance(box, QAbstractSpinBox)
-        box.setFocus()
-        box.selectAll()
+        self.tabs.page.go_box.setFocus()
+        self.tabs.page.go_box.selectAll()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -50,10 +50,8 @@ def paint_shapes(painter: QPainter, shapes: list[Shape], font: QFont, dark: bool
 
 
 def _line(painter: QPainter, line: Line, dark: bool) -> None:
-    points, pen = (
-        line.points,
-        QPen(_colour(line.colour, dark), max(line.width, 1), Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap),
-    )
+    points = line.points
+    pen = QPen(_colour(line.colour, dark), max(line.width, 1), Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if line.dashed:
         pen.setDashPattern(DASHES)

@@ -74,7 +74,9 @@ class ViewPage(QFrame):
         self.go_to = self._add(Field(model, f"go_to_{view}", _GO_TO, self), lines[-1])
         # Enter goes there even if the number has not changed.
         self.go_to.commit = lambda position: None
-        self.go_to.control.editingFinished.connect(self._go)  # type: ignore[attr-defined]
+        assert isinstance(self.go_to.control, WholeBox)
+        self.go_box = self.go_to.control
+        self.go_box.editingFinished.connect(self._go)
         self._fit = button(f"fit_{view}", mark("Fit"), mark("Show everything (Ctrl+0)."), self.fit)
         lines[-1].addWidget(self._fit)
         column = QVBoxLayout(self)
@@ -113,11 +115,9 @@ class ViewPage(QFrame):
         return field
 
     def _go(self) -> None:
-        box = self.go_to.control
-        assert isinstance(box, WholeBox)
         # Merely tabbing through the box is no request.
-        if box.hasFocus():
-            self._model.change(lambda state: state.visiting(box.value()))
+        if self.go_box.hasFocus():
+            self._model.change(lambda state: state.visiting(self.go_box.value()))
 
     def _offer_navigation(self) -> None:
         self._fit.setVisible(self.view.pointer.can_zoom)
