@@ -77,6 +77,7 @@ def test_diff_exits_1_where_they_differ(capsys, tmp_path):
         ("export --view nonsense -o out.png", "heatmap, similarity"),
         ("export --view diff -o out.png", "reference"),
         ("export --scheme alibi --head 8 -o out.png", "8 heads"),
+        ("export vit-mae-base --view frequencies --waves 999 -o out.csv", "below 768"),
         ("diff classic", "SOURCE"),
         ("diff classic tiny --heads 3", "no parameter"),
         ("report --lang zh --dim 0", "维度不能是 0"),

@@ -8,7 +8,7 @@ import numpy as np
 from peviz.analysis.wavelengths import longest_wavelength, negative_offset_text, scaling_groups, wavelengths
 from peviz.bins import Array
 from peviz.encoding import Encoding
-from peviz.errors import NoMeaningError
+from peviz.errors import InputError, NoMeaningError
 from peviz.figure import Axis, Figure, Mark, Panel, Rule, Trace
 from peviz.i18n import sentences, tr
 from peviz.numerals import rounded
@@ -31,6 +31,8 @@ def plot(state: State, aspect: float) -> Figure:
     if len(columns) < len(set(state.waves)):
         omitted = tr("Up to {count} dimensions below {dim:,} are drawn.", count=MAX_WAVES, dim=state.encoding.dim)
     curves = _waves_panel(state, columns)
+    if waves is None and not columns:
+        raise InputError(omitted)
     if waves is None:
         return Figure(((curves,),), caption=sentences(tr("This table has no single frequency for each pair."), omitted))
     headline = tr(

@@ -22,7 +22,8 @@ def named(control: Control, name: str, label: str, tip: str = "") -> Control:
 
 
 def retranslate(root: QObject) -> None:
-    for control in root.findChildren(QObject):
+    # Not every QObject: PySide would keep a wrapper for each of Qt's short-lived ones.
+    for control in (*root.findChildren(QWidget), *root.findChildren(QAction)):
         if control.property("english"):
             _translate(control)
 
