@@ -10,7 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 from repaint import rest
 
@@ -86,31 +87,57 @@ class Stopwatch:
         return self.frames / DRAG_SECONDS
 
 
+def move_mouse(window: MainWindow, step: int, buttons: Qt.MouseButton) -> None:
+    """To and fro over the first panel, clear of the markers. With a button, the first step presses it."""
+    canvas = window.tabs.page.view.canvas
+    if canvas.drawing.regions:
+        box, share = canvas.drawing.regions[0].box, 0.4 + abs(step % 60 - 30) / 100
+        place = QPointF(box.left + share * box.width, box.top + share * box.height)
+        kind = QEvent.Type.MouseButtonPress if buttons and step == 1 else QEvent.Type.MouseMove
+        kind = QEvent.Type.MouseButtonRelease if step == 0 else kind
+        event = QMouseEvent(kind, place, place, Qt.MouseButton.LeftButton, buttons, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(canvas.viewport(), event)
+
+
+def rates(watch: Stopwatch, state: State) -> list[float | None]:
+    window, model = watch.window, watch.window.model
+    view, zoom, pan, hover = window.tabs.page.view, None, None, None
+    if view.canvas.drawing.regions:
+        # Hovering redraws only the status line and the comparison, so its answers are counted.
+        answers = []
+        link = window.tabs.described.connect(answers.append)
+        watch.rate(lambda step: move_mouse(window, step, Qt.MouseButton.NoButton))
+        hover = len(answers) / DRAG_SECONDS
+        window.tabs.disconnect(link)
+    if view.pointer.can_zoom:
+        # In the middle, no edge stops the pan.
+        model.edit(a=state.length // 2, b=state.length // 2)
+        zoom = watch.rate(lambda step: view.pointer.zoom(0.97))
+        if view.canvas.drawing.regions[0].panel.x.link and state.zoom != model.state.zoom:
+            pan = watch.rate(lambda step: move_mouse(window, step, Qt.MouseButton.LeftButton)) or None
+            move_mouse(window, 0, Qt.MouseButton.NoButton)
+    model.change(lambda _: state)
+    watch.settle()
+    marker = watch.rate(lambda step: model.edit(a=step % state.length))
+    length = watch.rate(lambda step: model.edit(length=state.length - step % (state.length // 3)))
+    return [length, marker, zoom, pan, hover]
+
+
 def window_rows() -> None:
     application, window = QApplication([]), MainWindow(peviz.load("tiny"))
     window.resize(1280, 720)
     window.show()
     model, watch = window.model, Stopwatch(window)
     watch.settle()
-    print(
-        "| Encoding | View | Complete (ms) | Length drag (fps) | Marker drag (fps) | Zoom (fps) | Longest stall (ms) |"
-    )
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Encoding | View | Complete (ms) | Length drag | Marker drag | Zoom | Pan | Hover | Stall (ms) |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     for name, (make, views) in CASES.items():
         for state in (make().edit(view=view) for view in views):
             watch.stall, watch.beat = 0, time.perf_counter()
             model.change(lambda _, state=state: state)
             complete = watch.settle()
-            marker = watch.rate(lambda step, state=state: model.edit(a=step % state.length))
-            zoom = (
-                watch.rate(lambda step: window.tabs.page.view.pointer.zoom(0.97))
-                if window.tabs.page.view.pointer.can_zoom
-                else None
-            )
-            model.change(lambda _, state=state: state)
-            length = watch.rate(lambda step, state=state: model.edit(length=state.length - step % (state.length // 3)))
-            rates = " | ".join("–" if rate is None else f"{rate:.0f}" for rate in (length, marker, zoom))
-            print(f"| {name} | {state.view} | {complete:,.0f} | {rates} | {1000 * watch.stall:.0f} |", flush=True)
+            shown = " | ".join("–" if rate is None else f"{rate:.0f}" for rate in rates(watch, state))
+            print(f"| {name} | {state.view} | {complete:,.0f} | {shown} | {1000 * watch.stall:.0f} |", flush=True)
     model.change(lambda _: peviz.load())
     watch.settle()
     watch.heart.stop()
