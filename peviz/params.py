@@ -79,6 +79,11 @@ class Spec:
             return value
         return tr(self.zero) if self.zero and value == 0 else exact(value)
 
+    def brief(self, value: Any, limit: int) -> str:
+        """`format`, cut short where a list of numbers runs on."""
+        text = self.format(value)
+        return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
     def applies(self, owner: object) -> bool:
         return not self.when or getattr(owner, self.when[0]) in self.when[1:]
 

@@ -161,6 +161,10 @@ class State(Declared):
         """The whole table, `length` rows by `dim` columns."""
         return self.encoding.rows.block(0, self.length, dtype)
 
+    def head_of(self, encoding: Encoding) -> int:
+        """The chosen head, or the last of an encoding that has fewer."""
+        return min(self.head, encoding.dim - 1)
+
     def value(self, name: str) -> Any:
         owner = next((owner for owner in (self, self.style) if name in specs(owner)), None)
         return getattr(owner, name) if owner else self.encoding.value(name)

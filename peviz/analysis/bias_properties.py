@@ -4,6 +4,7 @@ import numpy as np
 
 from peviz import work
 from peviz.analysis.finding import Finding
+from peviz.analysis.repeats import first_repeat
 from peviz.i18n import tr
 from peviz.numerals import rounded
 from peviz.schemes import Bias
@@ -18,13 +19,11 @@ def bias_findings(scheme: Bias, length: int) -> dict[str, Finding]:
     def pair(distance: int) -> dict[str, int]:
         return {"a": query, "b": query - distance}
 
-    _, firsts, groups = np.unique(values, axis=0, return_index=True, return_inverse=True)
-    twins = np.flatnonzero(firsts[groups] != np.arange(count))
-    evidence = tr("The {count:,} distances have {distinct:,} distinct values.", count=count, distinct=len(firsts))
-    if len(twins):
-        far = int(twins[0])
-        evidence += " " + tr("Distances {near:,} and {far:,} are the same.", near=int(firsts[groups[far]]), far=far)
-    result = [Finding("unique", not len(twins), evidence, count, pair(int(twins[0]) if len(twins) else min(query, 1)))]
+    distinct, twins = first_repeat(values)
+    evidence = tr("The {count:,} distances have {distinct:,} distinct values.", count=count, distinct=distinct)
+    if twins:
+        evidence += " " + tr("Distances {near:,} and {far:,} are the same.", near=twins[0], far=twins[1])
+    result = [Finding("unique", not twins, evidence, count, pair(twins[1] if twins else min(query, 1)))]
 
     grows = bool(np.ptp(scheme.values(-scheme.reach - np.arange(1, 3)), axis=0).any())
     evidence = tr("Values lie within [{low}, {high}].", low=rounded(values.min()), high=rounded(values.max()))

@@ -98,7 +98,7 @@ def differing_parameters(first: Encoding, second: Encoding) -> dict[str, tuple[s
             if name in specs(other) and spec.applies(one) and spec.applies(other):
                 old, new = getattr(one, name), getattr(other, name)
                 if old != new:
-                    found[name] = (tr(spec.label), _shortened(spec.format(old)), _shortened(spec.format(new)))
+                    found[name] = (tr(spec.label), spec.brief(old, 40), spec.brief(new, 40))
     return found
 
 
@@ -160,7 +160,3 @@ def _as_formulas(*sides: Encoding) -> Sequence[Encoding]:
     if any(side.is_table and not fit for side, fit in zip(sides, fits, strict=True)):
         return sides
     return [replace(side, scheme=fit.scheme) if fit else side for side, fit in zip(sides, fits, strict=True)]
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= 40 else f"{text[:39]}…"

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from peviz import work
+from peviz.analysis.repeats import first_repeat
 from peviz.encoding import Encoding
 from peviz.i18n import sentences, tr
 from peviz.schemes.rounding import FORMATS, round_to, spacing
@@ -53,10 +54,8 @@ def damage(encoding: Encoding) -> Damage:
         bits = np.nan_to_num(block + 0.0).view(np.uint64)
         # Rounded values end in zero bits, which a product would shift out of the hash.
         hashes[low : low + len(block)] = (bits ^ (bits >> 32) ^ (bits >> 52)) @ mixer
-    _, firsts, groups = np.unique(hashes, return_index=True, return_inverse=True)
-    twins = np.flatnonzero(firsts[groups] != np.arange(checked))
-    collision = (int(firsts[groups[twins[0]]]), int(twins[0])) if len(twins) else None
-    return Damage(len(firsts), checked, collision, _overflow(encoding))
+    distinct, collision = first_repeat(hashes)
+    return Damage(distinct, checked, collision, _overflow(encoding))
 
 
 def _of_positions(encoding: Encoding, start: int) -> Damage:

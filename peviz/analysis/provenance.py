@@ -16,7 +16,7 @@ def resolved_values(encoding: Encoding) -> list[tuple[str, str, str, bool]]:
         for name, spec in specs(owner).items():
             value = getattr(owner, name)
             if name in facts or (spec.applies(owner) and (spec.basic or value != spec.default or not facts)):
-                shown[name] = (tr(spec.label), spec.format(value))
+                shown[name] = (tr(spec.label), spec.brief(value, 60))
     if scheme.stored:
         rows, columns = scheme.stored.values.shape
         shown["stored"] = (tr("Stored"), f"{rows:,} × {columns:,}, {scheme.stored.dtype}")
@@ -29,7 +29,5 @@ def resolved_values(encoding: Encoding) -> list[tuple[str, str, str, bool]]:
         edited = fact is not None and fact.value != value
         how = "" if fact is None else tr("edited") if edited else tr(HOW[fact.how])
         source = f"{how}: {fact.source}" if fact and fact.source and not edited else how
-        result.append(
-            (label, text if len(text) <= 60 else f"{text[:59]}…", source, bool(fact and fact.how == "assumed"))
-        )
+        result.append((label, text, source, bool(fact and fact.how == "assumed")))
     return result

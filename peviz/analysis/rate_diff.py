@@ -9,6 +9,9 @@ from peviz.encoding import Encoding
 from peviz.i18n import sentences, tr
 from peviz.numerals import rounded
 
+# Libraries compute their frequencies and slopes in float32, to about this share.
+_FLOAT32_ERROR = 2e-6
+
 
 def slopes_sentence(first: Encoding, second: Encoding) -> tuple[bool, str] | None:
     """Whether two sets of ALiBi slopes are the same, and the sentence for it. One may be a dumped vector."""
@@ -19,7 +22,7 @@ def slopes_sentence(first: Encoding, second: Encoding) -> tuple[bool, str] | Non
     for index, side in enumerate((first, second)):
         if side.waves and (stored := side.scheme.stored):
             sides[index] = stored.values[0].astype(np.float64)
-            slack = (storage(stored).slack(sides[index]) + 2e-6 * sides[index])[: len(sides[1 - index])]
+            slack = (storage(stored).slack(sides[index]) + _FLOAT32_ERROR * sides[index])[: len(sides[1 - index])]
     one, other = (values[: min(map(len, sides))] for values in sides)
     differing = np.flatnonzero(np.abs(one - other) > slack)
     if not len(differing):
@@ -45,8 +48,11 @@ def compare_frequencies(first: Encoding, second: Encoding) -> tuple[Array | None
     slack = 1e-12 * one
     for side, frequencies in ((first, one), (second, other)):
         if side.scheme.stored:
-            # Libraries compute their frequencies in float32, to about 2e-6.
-            slack = slack + 2e-6 * frequencies + (storage(side.scheme.stored).slack(frequencies) if side.waves else 0)
+            slack = (
+                slack
+                + _FLOAT32_ERROR * frequencies
+                + (storage(side.scheme.stored).slack(frequencies) if side.waves else 0)
+            )
     ratios = np.where(one == other, 1, other / np.where(one > 0, one, np.nan))
     return ratios, np.flatnonzero(np.abs(one - other) > slack).tolist()
 

@@ -127,7 +127,7 @@ def _attend(inputs: Array, state: State, encoding: Encoding | None) -> tuple[Arr
     if encoding and isinstance(scheme, Bias):
         # Without its mask, a causal bias is mirrored for the keys ahead.
         seen = -np.abs(offsets) if scheme.causal else offsets
-        scores += scheme.values(seen.ravel())[:, min(state.head, scheme.columns - 1)].reshape(count, count)
+        scores += scheme.values(seen.ravel())[:, state.head_of(encoding)].reshape(count, count)
     if state.causal:
         scores[offsets > 0] = -np.inf
     attention = np.exp(scores - scores.max(axis=1, keepdims=True))

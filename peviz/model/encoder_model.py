@@ -36,8 +36,7 @@ class EncoderModel(QObject):
     def __init__(self, state: State, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.state, self.history = state, History()
-        self._watched: dict[str, Page] = {}
-        self._watchers: dict[str, object] = {}
+        self._watched: dict[str, tuple[Page, object]] = {}
         self._requests: dict[str, Request] = {}
         self._scanning: dict[str, Request] = {}
         self._labels: dict[int, tuple[Task, str]] = {}
@@ -92,14 +91,13 @@ class EncoderModel(QObject):
 
     def watch(self, view: str, page: Page, watcher: object) -> None:
         """Keep a view drawn for this page. A view has one watcher at a time, the latest."""
-        if self._watchers.get(view) is not watcher:
+        if not self._is_watcher(view, watcher):
             self._requests.pop(view, None)
-        self._watchers[view] = watcher
-        self._watched[view] = page
+        self._watched[view] = page, watcher
         self._request(view)
 
     def unwatch(self, view: str, watcher: object) -> None:
-        if self._watchers.get(view) is not watcher:
+        if not self._is_watcher(view, watcher):
             return
         self._watched.pop(view, None)
         self._requests.pop(view, None)
@@ -145,6 +143,9 @@ class EncoderModel(QObject):
         for worker in workers:
             worker.join(deadline)
 
+    def _is_watcher(self, view: str, watcher: object) -> bool:
+        return view in self._watched and self._watched[view][1] is watcher
+
     def _show(self, state: State) -> None:
         self.state = state
         # The worker starts on the main picture while the controls catch up. The other views follow its frame.
@@ -159,7 +160,7 @@ class EncoderModel(QObject):
 
     def _request(self, view: str) -> bool:
         """Whether the view needed a new frame."""
-        request = Request.of(self.state, view, self._watched[view])
+        request = Request.of(self.state, view, self._watched[view][0])
         if request == self._requests.get(view):
             return False
         self._requests[view] = request
@@ -201,8 +202,10 @@ class EncoderModel(QObject):
             self._draw_quickly(view, self._requests[view])
 
     def _succeeded(self, task: Task) -> bool:
-        if task.error and not isinstance(task.error, work.Cancelled):
-            (self.refused if isinstance(task.error, InputError) else self.failed).emit(task.error)
+        if isinstance(task.error, InputError):
+            self.refuse(task.error)
+        elif task.error and not isinstance(task.error, work.Cancelled):
+            self.failed.emit(task.error)
         return task.error is None
 
     def _submit(self, worker: Worker, task: Task, label: str | None = None) -> None:

@@ -87,10 +87,6 @@ def metric_label(state: State) -> str:
     return specs(State)["metric"].format(state.metric)
 
 
-def head_of(state: State, encoding: Encoding) -> int:
-    return min(state.head, encoding.dim - 1)
-
-
 def profile_trace(encoding: Encoding, position: int, metric: str) -> Trace:
     """One position's similarity to every position."""
     profile = Profile(encoding.rows, position, metric)

@@ -10,7 +10,7 @@ from peviz.encoding import Encoding
 from peviz.figure import Axis, Curve, Figure, Mark, Panel, Point, Trace
 from peviz.i18n import tr
 from peviz.numerals import fixed, rounded
-from peviz.plots.common import bias_trace, head_of, marker, metric_label, overlay, position_axis, profile_trace
+from peviz.plots.common import bias_trace, marker, metric_label, overlay, position_axis, profile_trace
 from peviz.schemes import Bias
 from peviz.state import State
 
@@ -113,13 +113,13 @@ def _circle(state: State, first: Array, second: Array) -> list[Panel]:
 
 
 def _of_bias(state: State, scheme: Bias) -> tuple[list[tuple[str, str]], list[Panel]]:
-    head, offset = head_of(state, state.encoding), state.b - state.a
+    head, offset = state.head_of(state.encoding), state.b - state.a
     values = scheme.visible(np.array([offset]))[0]
     stats = [(tr(name), str(value)) for name, value in scheme.pair_facts(offset).items()]
     traces = overlay(
         state,
         lambda side: (
-            bias_trace(side.scheme, head_of(state, side), -state.a, side.length)
+            bias_trace(side.scheme, state.head_of(side), -state.a, side.length)
             if isinstance(side.scheme, Bias)
             else None
         ),

@@ -32,7 +32,7 @@ def plot(state: State, aspect: float) -> Figure:
 
 
 def _matrix(state: State, encoding: Encoding, title: str, length: int, colours: Colours) -> Panel:
-    scheme, head = encoding.scheme, common.head_of(state, encoding)
+    scheme, head = encoding.scheme, state.head_of(encoding)
     bias, span = isinstance(scheme, Bias), common.first_span(state, length)
 
     def describe(x: float, y: float) -> str:
@@ -58,7 +58,7 @@ def _matrix(state: State, encoding: Encoding, title: str, length: int, colours: 
 
 
 def _image(state: State, encoding: Encoding, colours: Colours) -> Image:
-    scheme, shape, head = encoding.scheme, (encoding.length, encoding.length), common.head_of(state, encoding)
+    scheme, shape, head = encoding.scheme, (encoding.length, encoding.length), state.head_of(encoding)
     if isinstance(scheme, Bias):
 
         def cells(queries: Array, keys: Array) -> Array:
@@ -94,7 +94,7 @@ def _offset_curve(state: State, length: int, label: str) -> Panel:
         def trace(side: Encoding) -> Trace | None:
             assert isinstance(side.scheme, Bias)
             count = length if side.scheme.causal else length + side.length - 1
-            return common.bias_trace(side.scheme, common.head_of(state, side), first, count)
+            return common.bias_trace(side.scheme, state.head_of(side), first, count)
 
         across_label = tr("offset (key − query)")
     else:

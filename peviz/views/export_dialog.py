@@ -18,7 +18,7 @@ from peviz.views.fields import Choice, Field
 from peviz.views.files import Files
 from peviz.views.settings import recall_choice, remember
 from peviz.views.texts import button, named, plain_label
-from peviz.views.view_page import TABS, Tab
+from peviz.views.view_page import tab_of
 
 _FORMATS = {
     ".png": mark("PNG image"),
@@ -114,7 +114,7 @@ class ExportDialog(QDialog):
             return
         state, numbers = self._state(), self._suffix in NUMBER_SUFFIXES
         style, always = state.style, (self._view, "compare", "overview")
-        views = [view for view in VIEW_LABELS if view in always or TABS.get(view, Tab()).offered(state)]
+        views = [view for view in VIEW_LABELS if view in always or tab_of(view).offered(state)]
         self._views.offer(((view, tr(VIEW_LABELS[view])) for view in views), self._view)
         self._formats.offer(((suffix, f"{tr(label)} ({suffix})") for suffix, label in _FORMATS.items()), self._suffix)
         size = (style.width, style.height) if (style.width, style.height) in _SIZES else None

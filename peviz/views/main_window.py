@@ -147,8 +147,6 @@ class MainWindow(QMainWindow):
 
     def _on_refusal(self, error: InputError) -> None:
         self._on_lost(str(error), "", None)
-        # A chooser that started a failed load goes back to what is open.
-        self.model.refresh()
 
     def _on_lost(self, message: str, action: str, remedy: Callable[[], object] | None) -> None:
         self._refused_at = self.model.state

@@ -27,8 +27,7 @@ class Tab:
     with_comparison: bool = True
 
 
-# A view that is not listed has a tab with the defaults.
-TABS = {
+_TABS = {
     "heatmap": Tab((("colormap",),)),
     "similarity": Tab((("metric", "head"),)),
     "frequencies": Tab((("waves",),)),
@@ -46,17 +45,22 @@ TABS = {
 _GO_TO = replace(specs(State)["a"], label=mark("Go to"), help=mark("Put A on a position, and zoom in there (Ctrl+G)."))
 
 
+def tab_of(view: str) -> Tab:
+    """A view that is not listed has a tab with the defaults."""
+    return _TABS.get(view, Tab())
+
+
 class ViewPage(QFrame):
     def __init__(self, model: EncoderModel, appearance: Appearance, view: str) -> None:
         super().__init__()
         self.setProperty("role", "paper")
-        self._model, self._name = model, view
+        self._model = model
         self.view = FigureView(model, appearance, view)
         self._fields: list[Field] = []
         controls, lines = QVBoxLayout(), []
         controls.setContentsMargins(10, 8, 10, 0)
         controls.setSpacing(6)
-        for names in TABS.get(view, Tab()).options:
+        for names in tab_of(view).options:
             lines.append(QHBoxLayout())
             controls.addLayout(lines[-1])
             for name in names:
@@ -92,9 +96,7 @@ class ViewPage(QFrame):
         relevant = {"head": bias and state.encoding.dim > 1, "metric": not bias, "waves": not bias}
         for field in self._fields:
             field.set_visible(relevant.get(field.name, True))
-            field.show_value(
-                min(state.head, state.encoding.dim - 1) if field.name == "head" else state.value(field.name)
-            )
+            field.show_value(state.head_of(state.encoding) if field.name == "head" else state.value(field.name))
         if not self.go_to.control.hasFocus():
             self.go_to.show_value(state.a)
         if self._examples:

@@ -10,7 +10,7 @@ from peviz.state import VIEW_LABELS, State
 from peviz.views.appearance import Appearance
 from peviz.views.comparison_panel import ComparisonPanel
 from peviz.views.texts import named
-from peviz.views.view_page import TABS, Tab, ViewPage
+from peviz.views.view_page import ViewPage, tab_of
 
 _VIEW_EMS, _COMPARISON_EMS = 36, 23
 
@@ -73,7 +73,7 @@ class ViewTabs(QWidget):
 
     def _offer_comparison(self) -> None:
         """Where both do not fit, as with large text, the comparison becomes a tab of its own."""
-        self.comparison.setVisible(self._roomy and TABS.get(self._model.state.view, Tab()).with_comparison)
+        self.comparison.setVisible(self._roomy and tab_of(self._model.state.view).with_comparison)
 
     def _page(self, view: str) -> ViewPage:
         """Pages are built on first use."""
@@ -87,7 +87,7 @@ class ViewTabs(QWidget):
         tabs = [
             (view, tr(label))
             for view, label in VIEW_LABELS.items()
-            if view == state.view or (view == "compare" and not self._roomy) or TABS.get(view, Tab()).offered(state)
+            if view == state.view or (view == "compare" and not self._roomy) or tab_of(view).offered(state)
         ]
         blocked = self.bar.blockSignals(True)
         if tabs != self._tabs:
