@@ -145,6 +145,18 @@ def test_go_to_moves_the_markers_and_zooms_every_view(app):
     assert "outside" in app.type("go_to_heatmap", "1e6").error
 
 
+def test_go_to_refuses_what_is_no_position(app):
+    before = app.state
+    assert "not a number" in app.type("go_to_heatmap", "abc").error
+    assert app.state == before
+    assert app.type("go_to_heatmap", "30").state.a == 30
+
+
+def test_a_fresh_pin_names_each_wave_once(app):
+    waves = app.press("pin").edit(view="frequencies").view.frame.figure.all_panels[1].marks[:-2]
+    assert [wave.label for wave in waves if wave.style == "line"] == ["0", "16", "32", "48"]
+
+
 def test_ctrl_e_exports_from_a_number_box(app):
     assert app.type("base", "100").key(Key.Key_E, Modifier.ControlModifier)["export_dialog"].isVisible()
 

@@ -115,15 +115,15 @@ def _wavelength_panel(state: State, waves: Waves) -> Panel:
 
 def _waves_panel(state: State, columns: list[int]) -> Panel:
     traces = []
-    for encoding, _ in common.sides(state):
+    reference = common.comparable_reference(state)
+    # Just after pinning, both sides are one object, so they are told apart by their place.
+    for encoding, current in [*([(reference, False)] if reference else []), (state.encoding, True)]:
         for index, column in enumerate(columns):
             if column < encoding.dim:
                 trace = _column_trace(encoding, column, SERIES[index])
-                traces.append(
-                    replace(trace, label=str(column)) if encoding is state.encoding else replace(trace, style="dashed")
-                )
+                traces.append(replace(trace, label=str(column)) if current else replace(trace, style="dashed"))
     across = replace(common.position_axis(state.length, "frequencies.positions"), span=(0, min(state.length, 64)))
-    title = tr("Dimensions (dashed: reference)") if common.comparable_reference(state) else tr("Dimensions")
+    title = tr("Dimensions (dashed: reference)") if reference else tr("Dimensions")
     marks: tuple[Mark, ...] = (*traces, common.marker(state, "a", "x"), common.marker(state, "b", "x"))
     return Panel(across, Axis(tr("value")), marks, title, click=lambda state, x, y: state.clicked(int(x)))
 

@@ -81,6 +81,8 @@ class ViewPage(QFrame):
         assert isinstance(self.go_to.control, WholeBox)
         self.go_box = self.go_to.control
         self.go_box.editingFinished.connect(self._go)
+        self.go_box.refused.connect(self._note_refusal)
+        self._go_refused = False
         self._fit = button(f"fit_{view}", mark("Fit"), mark("Show everything (Ctrl+0)."), self.fit)
         lines[-1].addWidget(self._fit)
         column = QVBoxLayout(self)
@@ -116,9 +118,13 @@ class ViewPage(QFrame):
             field.control.letters = 10 if field.spec is _GO_TO else 4
         return field
 
+    def _note_refusal(self) -> None:
+        self._go_refused = True
+
     def _go(self) -> None:
-        # Merely tabbing through the box is no request.
-        if self.go_box.hasFocus():
+        refused, self._go_refused = self._go_refused, False
+        # Merely tabbing through the box is no request, and after a refusal it holds its old number.
+        if self.go_box.hasFocus() and not refused:
             self._model.change(lambda state: state.visiting(self.go_box.value()))
 
     def _offer_navigation(self) -> None:
