@@ -42,7 +42,7 @@ def test_a_pixel_is_the_area_weighted_mean_of_its_cells(cells, ratio, down, dens
         picture = Picture(values[:, None], Box(0, 0, 2, size), along, once, Box(0, 0, 1, cells), "viridis", (0, 1))
     else:
         picture = Picture(values[None], Box(0, 0, size, 2), once, along, Box(0, 0, cells, 1), "viridis", (0, 1))
-    got = pixels_of(picture, Page(1, 1, 1, density))[..., :3]
+    got = pixels_of(picture, Page(1, 1, 1, density, interactive=False))[..., :3]
     assert np.abs((got[:, 0] if down else got[0]) - want.mean(axis=1)).max() <= 1
 
 

@@ -40,7 +40,7 @@ Primitive = Pixels | Stroke | Fill | Text
 
 def primitives(drawing: Drawing, page: Page) -> Iterator[Primitive]:
     for picture in drawing.pictures:
-        yield Pixels(pixels_of(picture, page) if picture.pixels is None else picture.pixels, picture.box)
+        yield Pixels(pixels_of(picture, page), picture.box)
     for shape in drawing.shapes:
         for part in typeset(shape, width_of) if isinstance(shape, Formula) else (shape,):
             primitive = _primitive(part, page)

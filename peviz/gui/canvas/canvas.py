@@ -14,7 +14,7 @@ from peviz.gui.appearance import Appearance
 from peviz.gui.canvas.painter import paint_shapes, rectangle
 from peviz.support.i18n import tr
 
-_OPAQUE = QImage.Format.Format_RGBX8888
+_OPAQUE = QImage.Format.Format_RGB32
 
 
 class _Image(pg.ImageItem):  # type: ignore[misc]
