@@ -158,3 +158,8 @@ class Picture:
         rows, columns = self.rows, self.columns
         right, bottom = columns.start + columns.count * columns.step, rows.start + rows.count * rows.step
         return Box(columns.start, rows.start, right, bottom)
+
+    def looks_like(self, other: "Picture") -> bool:
+        """Values are not compared: those that stay come from the cache, and are the same array."""
+        names = ("box", "rows", "columns", "view", "map", "limits")
+        return self.values is other.values and all(getattr(self, name) == getattr(other, name) for name in names)

@@ -1,8 +1,10 @@
 """Shows a Drawing: its cells as pyqtgraph images, and its shapes over them."""
 
+from functools import reduce
+
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QImage, QPainter, QResizeEvent
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QImage, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView
 
 from peviz.drawing.marks import label_shapes
@@ -12,6 +14,7 @@ from peviz.drawing.shapes import Page, Picture
 from peviz.drawing.text import text_width
 from peviz.gui.appearance import Appearance
 from peviz.gui.canvas.painter import paint_shapes, rectangle
+from peviz.gui.canvas.retained import Look, RetainedShapes, patches
 from peviz.support.i18n import tr
 
 _OPAQUE = QImage.Format.Format_RGB32
@@ -70,8 +73,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._appearance, self._cells = appearance, [_Cells(self.scene())]
         self._cells[0].show(None)
         self.drawing, self._message, self._veiled = Drawing(), "", False
+        self._shapes: RetainedShapes | None = None
+        # What is being repainted, unless that is everything.
+        self._patches: list[QRect] | None = None
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        # Each frame repaints everything once; the scene would ask for it a second time.
+        # Each frame is repainted once; the scene would ask for it a second time.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -85,6 +93,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return Page(self.width(), self.height(), look.text_size, self.devicePixelRatioF(), dark=look.dark)
 
     def show_drawing(self, drawing: Drawing, message: str = "") -> None:
+        self._patches = self._changes(drawing, message)
         self.drawing, self._message, self._veiled = drawing, message, False
         while len(self._cells) < len(drawing.pictures):
             self._cells.append(_Cells(self.scene()))
@@ -93,7 +102,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         spoken = [spot.text for spot in drawing.spots[:1]]
         self.setAccessibleDescription(message or " ".join([*spoken, drawing.caption]))
         # At once, before the worker takes the interpreter lock for the next view.
-        self.viewport().repaint()
+        self.viewport().repaint(self._region())
+        self._patches = None
 
     def veil(self, message: str) -> None:
         """Dim a picture that is out of date until its successor is computed."""
@@ -110,12 +120,17 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     focusOutEvent = focusInEvent
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if event.region() != self._region():
+            self._patches = None
+        super().paintEvent(event)
+
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         painter.fillRect(area, QColor(colour("paper", self._appearance.dark)))
 
     def drawForeground(self, painter: QPainter, area: QRectF) -> None:
         dark, whole = self._appearance.dark, QRectF(self.rect())
-        paint_shapes(painter, self.drawing.shapes, self.font(), dark)
+        self._retained().paint(painter, self._patches)
         if self._veiled:
             veil = QColor(colour("paper", dark))
             veil.setAlphaF(0.8)
@@ -133,3 +148,24 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
             painter.setPen(QColor(colour("accent", dark)))
             painter.drawRect(whole.adjusted(0.5, 0.5, -0.5, -0.5))
+
+    def _retained(self) -> RetainedShapes:
+        look = Look(self.font(), self._appearance.dark, self.devicePixelRatioF(), self.viewport().rect())
+        if self._shapes is None or self._shapes.look != look:
+            self._shapes = RetainedShapes(look)
+            self._shapes.replace(self.drawing.shapes)
+        return self._shapes
+
+    def _changes(self, new: Drawing, message: str) -> list[QRect] | None:
+        old, whole = self.drawing, self.viewport().rect()
+        rects = self._retained().replace(new.shapes)
+        is_alike = (old.draft, len(old.pictures), self._message) == (new.draft, len(new.pictures), message)
+        if rects is None or self._veiled or not is_alike:
+            return None
+        for pair in zip(old.pictures, new.pictures, strict=True):
+            if not pair[0].looks_like(pair[1]):
+                rects += [rectangle(picture.box.inset(-1)).toAlignedRect() for picture in pair]
+        return patches(rect & whole for rect in rects)
+
+    def _region(self) -> QRegion:
+        return reduce(QRegion.united, [self.viewport().rect()] if self._patches is None else self._patches, QRegion())

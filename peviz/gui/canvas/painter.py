@@ -8,7 +8,7 @@ from itertools import starmap
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from peviz.drawing.palette import colour, colour_table
 from peviz.drawing.shapes import BASELINE, DASHES, Box, Dots, Face, Fill, Formula, Gradient, Line, Shape, Text
@@ -17,6 +17,9 @@ from peviz.support.bins import Array
 
 # Qt's rasteriser misbehaves far outside the window.
 _FAR = 1e4
+_ANYWHERE = Box(-_FAR, -_FAR, _FAR, _FAR)
+# How far antialiasing, and rounding to whole pixels, can carry paint past a shape's edge.
+_SPILL = 3
 # Beyond this many, a shape's points are handed to Qt as an array, and drawn in ways that cost less for each.
 _FEW_POINTS = 80
 _SERIF = ("STIX Two Text", "Cambria", "Times New Roman", "Liberation Serif", "DejaVu Serif", "serif")
@@ -54,6 +57,30 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape], font: QFont, dark: 
             case Gradient(box, name):
                 painter.drawImage(rectangle(box), _gradient(name))
     painter.restore()
+
+
+def bounds(shape: Shape, font: QFont) -> QRectF:
+    """Painting the shape changes nothing outside this."""
+    match shape:
+        case Text():
+            size = _pixel_size(shape)
+            ink = _ink(shape.text, tuple(font.families()), size, shape.bold, shape.face)
+            ink = ink.translated(_text_start(shape, tuple(font.families())), BASELINE * size)
+            ink = QTransform().rotate(-90).mapRect(ink) if shape.upright else ink
+            return ink.translated(shape.x, shape.y).adjusted(-_SPILL, -_SPILL, _SPILL, _SPILL)
+        case Gradient():
+            return rectangle(shape.box.inset(-_SPILL))
+        case Formula():
+            return rectangle(_ANYWHERE)
+    points = shape.points.reshape(-1, 2)
+    if shape.clip and len(points) > _FEW_POINTS:
+        return rectangle(shape.clip.inset(-_SPILL))
+    reach = shape.width if isinstance(shape, Line) else shape.size / 2 if isinstance(shape, Dots) else 0
+    least, most = np.fmin.reduce(points, initial=_FAR).tolist(), np.fmax.reduce(points, initial=-_FAR).tolist()
+    clip = (shape.clip or _ANYWHERE).inset(-_SPILL)
+    left, top, right, bottom = Box(*least, *most).inset(-reach - _SPILL)
+    box = Box(max(left, clip.left), max(top, clip.top), min(right, clip.right), min(bottom, clip.bottom))
+    return rectangle(box) if min(box.width, box.height) > 0 else QRectF()
 
 
 def _line(painter: QPainter, line: Line, dark: bool) -> None:
@@ -137,10 +164,8 @@ def _dot_stamp(role: str, size: float, is_round: bool, dark: bool, density: floa
 
 
 def _text(painter: QPainter, text: Text, families: tuple[str, ...], dark: bool) -> None:
-    size = max(round(text.size), 6)
-    font = _font(families, size, text.bold, text.face)
-    along = -text.anchor * _width(text.text, families, size, text.bold, text.face) if text.anchor else 0
-    painter.setFont(font)
+    size, along = _pixel_size(text), _text_start(text, families)
+    painter.setFont(_font(families, size, text.bold, text.face))
     painter.setPen(_colour(text.colour, dark))
     if text.upright:
         painter.save()
@@ -150,6 +175,14 @@ def _text(painter: QPainter, text: Text, families: tuple[str, ...], dark: bool) 
         painter.restore()
     else:
         painter.drawText(QPointF(text.x + along, round(text.y + BASELINE * size)), text.text)
+
+
+def _pixel_size(text: Text) -> int:
+    return max(round(text.size), 6)
+
+
+def _text_start(text: Text, families: tuple[str, ...]) -> float:
+    return -text.anchor * _width(text.text, families, _pixel_size(text), text.bold, text.face) if text.anchor else 0
 
 
 @lru_cache(maxsize=128)
@@ -164,6 +197,11 @@ def _font(families: tuple[str, ...], size: int, bold: bool, face: Face) -> QFont
 @lru_cache(maxsize=2048)
 def _width(text: str, families: tuple[str, ...], size: int, bold: bool, face: Face) -> float:
     return QFontMetricsF(_font(families, size, bold, face)).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=2048)
+def _ink(text: str, families: tuple[str, ...], size: int, bold: bool, face: Face) -> QRectF:
+    return QFontMetricsF(_font(families, size, bold, face)).boundingRect(text)
 
 
 def _formula_width(text: str, face: Face) -> float:
