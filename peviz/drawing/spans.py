@@ -68,7 +68,8 @@ def range_of_values(parts: Iterable[Array], centred: bool = False) -> Span:
 
 def colour_limits(colours: Colours, parts: Iterable[Array]) -> Span:
     reached = np.array([] if colours.reaches is None else [colours.reaches])
-    return colours.limits or range_of_values([*parts, reached], colours.centred)
+    limits = colours.limits or range_of_values([*parts, reached], colours.centred)
+    return limits if colours.limits or colours.centred else _steadied(*limits)
 
 
 def _span(axis: Axis, zoom: Zoom, values: Iterable[Array]) -> Span:
@@ -77,7 +78,14 @@ def _span(axis: Axis, zoom: Zoom, values: Iterable[Array]) -> Span:
     if axis.span:
         return axis.span
     low, high = range_of_values(np.log(part[part > 0]) if axis.log else part for part in values)
-    margin = 0.08 * (high - low)
+    margin = 0.06 * (high - low)
     if axis.log:
-        return math.exp(low - margin), math.exp(high + margin)
-    return low - (margin if low else 0), high + margin
+        low, high = _steadied(low - margin, high + margin)
+        return math.exp(low), math.exp(high)
+    return _steadied(low - (margin if low else 0), high + margin)
+
+
+def _steadied(low: float, high: float) -> Span:
+    """Widened by up to a 32nd at each end, so that a scale does not tremble with every change of its values."""
+    step = 2.0 ** (math.floor(math.log2(high - low)) - 5)
+    return math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step
