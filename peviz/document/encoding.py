@@ -92,7 +92,7 @@ class Encoding(Declared):
     @property
     def nature(self) -> str:
         """What its numbers are. Only encodings of one nature can be compared."""
-        return self.family.nature
+        return VectorFamily.nature if self.has_vectors else self.family.nature
 
     @property
     def is_table(self) -> bool:

@@ -7,7 +7,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields, is_dataclass
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ MAX_BYTES = 256 << 20
 # What a frame computed in passing is cheap to compute again, so a drag must not push out the results of long scans.
 QUICK_BYTES = 24 << 20
 _ENTRY_BYTES = 2048
+_PLAIN = (int, float, str, bytes, type)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -73,13 +74,14 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 
 def fingerprint(value: object) -> Hashable:
     """What stands for a value in a key. A class can give its own, as a `fingerprint` attribute."""
+    if isinstance(value, _PLAIN):
+        return value
     if isinstance(value, tuple):
         return tuple(map(fingerprint, value))
-    if hasattr(value, "fingerprint") and not isinstance(value, type):
+    if hasattr(value, "fingerprint"):
         return value.fingerprint
-    if is_dataclass(value) and not isinstance(value, type):
-        return type(value), *(fingerprint(getattr(value, field.name)) for field in fields(value))
-    return value
+    parts = _parts(value)
+    return value if parts is None else (type(value), *map(fingerprint, parts))
 
 
 def bytes_used() -> int:
@@ -93,19 +95,26 @@ def clear() -> None:
             shelf.used = 0
 
 
+def _parts(value: object) -> list[object] | None:
+    """The values of a dataclass's fields."""
+    names = _field_names(type(value))  # type: ignore[arg-type]
+    return None if names is None else [getattr(value, name) for name in names]
+
+
+@cache
+def _field_names(kind: type) -> list[str] | None:
+    return [field.name for field in fields(kind)] if is_dataclass(kind) else None
+
+
 def _size(value: object) -> int:
+    if isinstance(value, _PLAIN):
+        return len(value) if isinstance(value, bytes | str) else 0
     if isinstance(value, np.ndarray):
         # A view keeps all of its base alive, and a sliding window has far fewer numbers than it shows.
         base = value.base
         while getattr(base, "base", None) is not None:
             base = base.base  # type: ignore[union-attr]
         return int((base if isinstance(base, np.ndarray) else value).nbytes)
-    if isinstance(value, bytes | str):
-        return len(value)
-    if isinstance(value, Mapping):
-        return _size(tuple(value.values()))
     if isinstance(value, tuple | list):
         return 32 * len(value) + sum(map(_size, value))
-    if is_dataclass(value) and not isinstance(value, type):
-        return _size(tuple(getattr(value, field.name) for field in fields(value)))
-    return 0
+    return _size(list(value.values())) if isinstance(value, Mapping) else sum(map(_size, _parts(value) or ()))
