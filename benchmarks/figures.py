@@ -62,7 +62,7 @@ def figure_ms(options: dict) -> float | None:
 def coverage(options: dict) -> str:
     """The words in which the figure says that it has read a range or a sample."""
     text = " ".join(getattr(shape, "text", "") for shape in lay_out(state_of(options))[1].shapes)
-    found = re.search(r"[Pp]ositions 0 to [\d,]*\d|[Ss]ampled", text)
+    found = re.search(r"[Pp]ositions 0 to [\d,]*\d|all [\d,]+ values|[Ss]ampled", text)
     return found[0] if found else "no"
 
 

@@ -23,6 +23,7 @@ from peviz.support.lazy import Cells
 
 # On a fine screen, a large picture would otherwise take several frames' time.
 _MOST_ON_SCREEN = 500_000
+_LONG_CURVE = 500_000
 
 
 class ChartDrawer:
@@ -36,6 +37,7 @@ class ChartDrawer:
         # By the id of their chart.
         self._images: dict[int, tuple[Bins, Bins, Reduced]] = {}
         self._placed: list[tuple[GridLayout, list[Region]]] = []
+        self._pictured: list[tuple[Region, Cells, tuple[Bins, Bins]]] = []
 
     @property
     def regions(self) -> list[Region]:
@@ -60,30 +62,27 @@ class ChartDrawer:
             if regions is None:
                 return False
             self._placed.append((layout, [self._held(region) for region in regions]))
+        pictured = [(region, region.chart.image.cells) for region in self.regions if region.chart.image]
+        self._pictured = [(region, cells, self._runs(region, cells, len(pictured))) for region, cells in pictured]
         return True
 
     def reduce(self) -> None:
-        for region, cells in self._pictured():
-            rows, columns = self._runs(region, cells)
+        for region, cells, (rows, columns) in self._pictured:
             if self._images.get(id(region.chart), ())[:2] != (rows, columns):
                 self._images[id(region.chart)] = rows, columns, reduce_cells(cells, rows, columns)
 
     def notes(self) -> str:
         """What a pixel stands for, where that is more than one cell."""
         steps: dict[str, set[tuple[int, int]]] = defaultdict(set)
-        for region, cells in self._pictured():
-            rows, columns = self._runs(region, cells)
+        for _, cells, (rows, columns) in self._pictured:
             # Columns that are not merged have no typical size to speak of.
             steps["mean" if cells.reduce == "typical" and columns.step == 1 else cells.reduce].add(
                 (rows.step, columns.step)
             )
         sampled = any(reduced.sampled for *_, reduced in self._images.values())
         notes = [_image_note(kind, sizes, sampled) for kind, sizes in steps.items() if max(map(max, sizes)) > 1]
-        bands = [reduced for runs, reduced in self._traces.values() if runs.step > 1]
-        if bands:
-            sampled = any(reduced.sampled or reduced.draft for reduced in bands)
-            notes.append(tr("Bands are sampled.") if sampled else tr("Bands span least to greatest."))
-        return sentences(*notes)
+        bands = [(runs, reduced) for runs, reduced in self._traces.values() if runs.step > 1]
+        return sentences(*notes, _band_note(bands) if bands else "")
 
     def draw(self, drawing: Drawing) -> None:
         limits = self._limits()
@@ -118,16 +117,13 @@ class ChartDrawer:
         box = self._hold.boxes[self._order[id(region.chart)]]
         return region_at(region.chart, self._spans[id(region.chart)], box, region.slot, self._page)
 
-    def _pictured(self) -> list[tuple[Region, Cells]]:
-        return [(region, region.chart.image.cells) for region in self.regions if region.chart.image]
-
-    def _runs(self, region: Region, cells: Cells) -> tuple[Bins, Bins]:
+    def _runs(self, region: Region, cells: Cells, pictures: int) -> tuple[Bins, Bins]:
         def at(density: float) -> tuple[Bins, Bins]:
             return runs_for(region.view, region.box.width * density, region.box.height * density, cells)
 
         density = self._page.density
         rows, columns = at(density)
-        excess = rows.count * columns.count * len(self._pictured()) / _MOST_ON_SCREEN
+        excess = rows.count * columns.count * pictures / _MOST_ON_SCREEN
         if self._page.interactive and excess > 1 and density > 1:
             return at(max(density / excess**0.5, 1))
         return rows, columns
@@ -197,6 +193,15 @@ class ChartDrawer:
 def _end_of(mark: Trace | Curve, values: Array) -> list[tuple[Trace | Curve, float]]:
     defined = values[np.isfinite(values)]
     return [(mark, float(defined[-1]))] if mark.label and len(defined) else []
+
+
+def _band_note(bands: list[tuple[Bins, Reduced]]) -> str:
+    if any(reduced.sampled or reduced.draft for _, reduced in bands):
+        return tr("Bands are sampled.")
+    # Of so long a curve, a reader would take it for granted that it was sampled.
+    if (count := max(runs.cells for runs, _ in bands)) > _LONG_CURVE:
+        return tr("Bands span least to greatest, and cover all {count:,} values.", count=count)
+    return tr("Bands span least to greatest.")
 
 
 def _image_note(kind: str, sizes: set[tuple[int, int]], sampled: bool) -> str:

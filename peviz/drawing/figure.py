@@ -6,6 +6,7 @@ only for the cells that are visible. Colours are roles, such as "a" or "muted", 
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import filterfalse
 from typing import Any, Literal, NamedTuple
 
@@ -141,7 +142,7 @@ class Chart:
     # Its marks are the panel's exported numbers; by default the first chart's are.
     primary: bool = False
 
-    @property
+    @cached_property
     def image(self) -> Image | None:
         return next((mark for mark in self.marks if isinstance(mark, Image)), None)
 

@@ -49,12 +49,16 @@ class GridLayout:
         """`limits` has those of the fitted colour scales that are known by now."""
         self._panel, self._area, self._page, self._em, self._limits = panel, area, page, page.em, limits
         self.bars, self.spare_height = bars_of(panel), 0.0
-        self._rooms = {
-            id(chart): area.width / len(row) - (len(row) > 1) * self._em for row in panel.grid for chart in row
-        }
+        self._end_rooms: dict[int, float] = {}
+        self._headers: dict[int, tuple[list[Text | Line | Dots], float, float]] = {}
+        for row in panel.grid:
+            room = area.width / len(row) - (len(row) > 1) * page.em
+            for chart in filter(None, row):
+                ends = self._end_rooms[id(chart)] = furniture.end_room(chart, room, page.em)
+                self._headers[id(chart)] = furniture.header(chart, room, page.em, legend=not ends)
 
     def names_at_ends(self, chart: Chart) -> float:
-        return furniture.end_room(chart, self._rooms[id(chart)], self._em)
+        return self._end_rooms[id(chart)]
 
     def header(self, region: Region) -> list[Shape]:
         """It starts over the plot area's left edge, or further left where it needs the room."""
@@ -147,7 +151,7 @@ class GridLayout:
         return [height + (0 if aspect else spare / takers) for height, aspect in zip(needed, aspects, strict=True)], 0
 
     def _header(self, chart: Chart) -> tuple[list[Text | Line | Dots], float, float]:
-        return furniture.header(chart, self._rooms[id(chart)], self._em, legend=not self.names_at_ends(chart))
+        return self._headers[id(chart)]
 
     def _header_gap(self, row: ChartRow) -> float:
         """One for the row, so that its titles line up."""

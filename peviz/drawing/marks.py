@@ -1,7 +1,7 @@
 """Traces, curves, points and areas as shapes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -34,9 +34,8 @@ def trace_shapes(region: Region, trace: Trace, runs: Bins, values: Array, em: fl
     colour, style, cell = trace.colour, trace.style, region.x.cell_size
     if runs.step > 1:
         # The band is never thinner than a line, so that a flat stretch and a single spike both show.
-        edges = np.flatnonzero(np.diff(np.isfinite(most), prepend=False, append=False))
-        upper, lower = np.column_stack([x, most]), np.column_stack([x, least])
-        for start, stop in edges.reshape(-1, 2):
+        upper, lower = _paired(x, most), _paired(x, least)
+        for start, stop in _stretches(np.isfinite(most)):
             outline = np.concatenate([upper[start:stop], lower[start:stop][::-1]])
             yield Fill(outline, colour, 0.3, box, is_band=True)
         for edge in (upper, lower):
@@ -47,16 +46,28 @@ def trace_shapes(region: Region, trace: Trace, runs: Bins, values: Array, em: fl
         yield Line(segments, colour, max(0.7 * min(cell, 3 * em), 0.07 * em), clip=box)
     elif trace.smooth and cell >= 0.25 * em and runs.count > 1:
         between = np.linspace(runs.start, runs.stop - 1, 1 + (runs.count - 1) * min(math.ceil(5 * cell / em), 12))
-        line = np.c_[region.x.to_page(between), region.y.to_page(trace.series.at(between))]
+        line = _paired(region.x.to_page(between), region.y.to_page(trace.series.at(between)))
         yield Line(line, colour, 0.1 * em, style == "dashed", box)
-        yield styled(np.c_[x, most], colour, "circle", em, box, min(0.6 * cell / em, 0.36))
+        yield styled(_paired(x, most), colour, "circle", em, box, min(0.6 * cell / em, 0.36))
     else:
         size = min(max(1.3 * cell / em, 0.24), 0.5)
-        yield styled(np.c_[x, most], colour, "circle" if runs.count == 1 else style, em, box, size)
+        yield styled(_paired(x, most), colour, "circle" if runs.count == 1 else style, em, box, size)
+
+
+def _paired(x: Array, y: Array) -> Array:
+    points = np.empty((len(x), 2))
+    points[:, 0], points[:, 1] = x, y
+    return points
+
+
+def _stretches(is_defined: Array) -> Iterable[tuple[int, int]]:
+    if is_defined.all():
+        return [(0, len(is_defined))] if len(is_defined) else []
+    return np.flatnonzero(np.diff(is_defined, prepend=False, append=False)).reshape(-1, 2)
 
 
 def curve_shape(region: Region, curve: Curve, em: float) -> Shape:
-    points = np.c_[region.x.to_page(curve.x), region.y.to_page(curve.y)]
+    points = _paired(region.x.to_page(curve.x), region.y.to_page(curve.y))
     return styled(points, curve.colour, curve.style, em, region.box, 0.4 if len(points) < 200 else 0.28)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,7 @@ class Scale:
     def shows(self, value: float) -> bool:
         return self.low - 1 < value < self.high if self.axis.cells else self.low <= value <= self.high
 
+    @lru_cache(maxsize=64)  # noqa: B019 (a Scale is a small value)
     def ticks(self, em: float, horizontal: bool) -> list[Tick]:
         if not self.axis.ticks:
             return []
