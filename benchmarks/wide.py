@@ -129,7 +129,9 @@ def rates(watch: Stopwatch, state: State) -> list[float | None]:
 
 
 def length_drag(watch: Stopwatch, state: State) -> float:
-    return watch.rate(lambda step: watch.window.model.edit(length=state.length - step % (state.length // 3)))
+    """In strides as large as a slider's, so that a frame can reuse nothing from the one before."""
+    stride, reach = state.length // 301 + 1, state.length // 3
+    return watch.rate(lambda step: watch.window.model.edit(length=state.length - step * stride % reach))
 
 
 def opened(width: int, height: int) -> Stopwatch:
