@@ -124,14 +124,14 @@ def rates(watch: Stopwatch, state: State) -> list[float | None]:
             move_mouse(window, 0, Qt.MouseButton.NoButton)
     model.change(lambda _: state)
     watch.settle()
-    marker = watch.rate(lambda step: model.edit(a=step % state.length))
+    marker = watch.rate(lambda step: model.edit("drag", a=step % state.length))
     return [length_drag(watch, state), marker, zoom, pan, hover]
 
 
 def length_drag(watch: Stopwatch, state: State) -> float:
     """In strides as large as a slider's, so that a frame can reuse nothing from the one before."""
     stride, reach = state.length // 301 + 1, state.length // 3
-    return watch.rate(lambda step: watch.window.model.edit(length=state.length - step * stride % reach))
+    return watch.rate(lambda step: watch.window.model.edit("drag", length=state.length - step * stride % reach))
 
 
 def opened(width: int, height: int) -> Stopwatch:

@@ -47,7 +47,7 @@ class EncoderModel(QObject):
         self._requests: dict[str, Request] = {}
         self._scanning: dict[str, Request] = {}
         self._labels: dict[int, tuple[Task, str]] = {}
-        self._others_due = 0.0
+        self._others_due, self._controls_lag = 0.0, False
         self._pending, self._writes, self._closed = 0, 0, False
         self._collector = Collector(self)
         self._finished.connect(self._on_finished)
@@ -86,7 +86,7 @@ class EncoderModel(QObject):
         if state != self.state:
             if undoable:
                 self.history.record(self.state.at_rest, gesture)
-            self._show(state)
+            self._show(state, is_moving=gesture is not None)
 
     def refuse(self, error: InputError) -> None:
         """Put the controls back to the last good state, and say why."""
@@ -177,7 +177,7 @@ class EncoderModel(QObject):
     def _is_watcher(self, view: str, watcher: object) -> bool:
         return view in self._watched and self._watched[view][1] is watcher
 
-    def _show(self, state: State) -> None:
+    def _show(self, state: State, is_moving: bool = False) -> None:
         before, self.state = self.state, state
         # A moved marker shows most in the comparison beside the main view, and any other change in the main view.
         is_selection = state.members is before.members and (state.a, state.b) != (before.a, before.b)
@@ -185,7 +185,10 @@ class EncoderModel(QObject):
         leading = beside[0] if is_selection and beside else state.view
         # The worker starts on that one while the controls catch up. The others follow its frame.
         started = leading in self._watched and self._request(leading)
-        self.state_changed.emit(state)
+        # A mouse reports faster than frames are shown, so during a drag the controls follow the frames.
+        self._controls_lag = is_moving and started
+        if not self._controls_lag:
+            self.state_changed.emit(state)
         if not started:
             self._request_all()
 
@@ -221,6 +224,9 @@ class EncoderModel(QObject):
 
     def _on_frame(self, view: str, task: Task) -> None:
         """A frame that is no longer the newest is still shown: dropping those would show none during a drag."""
+        if self._controls_lag:
+            self._controls_lag = False
+            self.state_changed.emit(self.state)
         frame: Frame | None = task.result if self._succeeded(task) and view in self._requests else None
         if frame:
             self.drawn.emit(frame)
