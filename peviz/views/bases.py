@@ -19,6 +19,7 @@ from peviz.support.params import specs
 from peviz.views.colours import table_colours
 from peviz.views.heatmap import table_chart
 from peviz.views.several import Shown, everyone, overlay, own_colour, wrapped
+from peviz.views.sharing import shared
 from peviz.views.view import NamedPanel, Sheet, Stack, View, across, down, flow, never
 
 _USUAL_BASES = (1e2, 1e4, 1e6)
@@ -31,6 +32,7 @@ def _with_base(state: State) -> list[Shown]:
     return [each for each in everyone(state) if has_base(each.encoding)]
 
 
+@shared
 def _compared(state: State) -> list[Shown]:
     """The pinned encodings if they have other bases. Otherwise this one between two that stay put while it moves."""
     shown, base = _with_base(state), state.value("base")

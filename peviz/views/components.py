@@ -16,6 +16,7 @@ from peviz.support.i18n import labelled, mark, tr
 from peviz.support.lazy import Series
 from peviz.views.axes import markers, position_axis
 from peviz.views.several import comparable, everyone, overlay, own_colour, own_summary
+from peviz.views.sharing import shared
 from peviz.views.view import NamedPanel, View, across, down, never
 
 _MAX_POINTS = 1024
@@ -24,6 +25,7 @@ _SHADES = 16
 _PROJECTION = np.array([[0.9, -0.2], [0.42, 0.36], [0.0, 0.85]])
 
 
+@shared
 def _found(state: State) -> tuple[Components, Panel]:
     """The components, and a panel with their headline. A draft has no figures in its headline."""
     rows, length = state.encoding.rows, state.length

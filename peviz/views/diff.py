@@ -18,6 +18,7 @@ from peviz.support.params import Spec
 from peviz.views.axes import cell_outline, position_axis
 from peviz.views.numbers import Table, table_of
 from peviz.views.several import Shown, everyone, wrapped
+from peviz.views.sharing import shared
 from peviz.views.view import NamedPanel, Option, Stack, View, across, down, never
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ def _sides(state: State) -> tuple[Shown, Shown]:
     return shown[(place if place in places else places[0]) - 1], shown[state.current]
 
 
+@shared
 def _result(state: State) -> "Diff | None":
     """None while it is being computed."""
     # Imported here, to keep it out of the launch.

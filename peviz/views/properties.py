@@ -14,6 +14,7 @@ from peviz.support.i18n import labelled, mark, sentences, tr
 from peviz.views.evidence import picture
 from peviz.views.options import HEAD
 from peviz.views.several import comparable, everyone, own_summary
+from peviz.views.sharing import shared
 from peviz.views.view import NamedPanel, Sheet, View
 
 _FOUR = ("unique", "evenly_spaced", "bounded", "deterministic")
@@ -73,6 +74,7 @@ def _show(found: Finding, state: State) -> State:
     return VIEW.choosing(state, [_panel_name(found.claim)])
 
 
+@shared
 def _headline(state: State) -> str:
     claims = [name.replace("-", "_") for name in VIEW.shown(state)]
     found = [_finding(state.encoding, claim) for claim in claims]

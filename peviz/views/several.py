@@ -13,6 +13,7 @@ from peviz.drawing.palette import SERIES
 from peviz.support.i18n import listed, tr
 from peviz.support.lazy import Series
 from peviz.views.axes import position_axis
+from peviz.views.sharing import shared
 
 
 class Shown(NamedTuple):
@@ -23,6 +24,7 @@ class Shown(NamedTuple):
     is_current: bool
 
 
+@shared
 def everyone(state: State) -> list[Shown]:
     names = names_of(state.encodings) if len(state.members) > 1 else [""]
     return [

@@ -12,6 +12,7 @@ from peviz.support.errors import InputError
 from peviz.support.i18n import tr
 from peviz.support.params import Spec
 from peviz.views.numbers import Table, table_of
+from peviz.views.sharing import one_figure
 
 Condition = Callable[[State], object]
 # The proportions that a panel looks best in.
@@ -173,7 +174,8 @@ class View:
             ]
             return blocks[0] if len(blocks) == 1 else Split(part.across, tuple(blocks), tuple(w for _, w in kept))
 
-        figure = Figure(build(self.arrange(state, names, aspect), aspect))
+        with one_figure(state):
+            figure = Figure(build(self.arrange(state, names, aspect), aspect))
         figure = figure.in_full() if state.style.extent == "full" else figure
         return figure if state.style.markers else figure.without_markers()
 
