@@ -47,11 +47,12 @@ def reduce_cells(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
         return _by_cells(cells, rows, columns, _EXACT_NS if is_exact else _SAMPLE_NS)
 
     def draft() -> Reduced:
-        return (
-            Reduced(cells.rough_means(rows, columns))
-            if cells.rough_means
-            else _by_cells(cells, rows, columns, _DRAFT_NS)
-        )
+        if cells.rough_means:
+            return Reduced(cells.rough_means(rows, columns))
+        # Where even one cell for each pixel is too much, several runs of rows share theirs.
+        joined = 1 if cells.matrix else max(round(cells.cost * rows.count * columns.count / _DRAFT_NS / 2), 1)
+        rough = _by_cells(cells, replace(rows, step=joined * rows.step), columns, _DRAFT_NS)
+        return Reduced(np.repeat(rough.values, joined, axis=0)[: rows.count], rough.sampled or joined > 1)
 
     return _final_or_draft(cells.key, (cells.reduce, rows, columns), final, draft)
 

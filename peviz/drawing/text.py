@@ -62,14 +62,16 @@ def shortened(text: str, size: float, room: float, bold: bool = False) -> str:
 
 @lru_cache(maxsize=256)
 def wrapped(text: str, size: float, room: float, bold: bool = False) -> tuple[str, ...]:
-    lines = [""]
+    lines, used = [""], 0.0
     for piece in _PIECES.findall(printable(text)):
-        if lines[-1] and text_width(lines[-1] + piece.rstrip(), size, bold) > room:
+        # A line that was measured whole must still fit when its pieces are added up.
+        if lines[-1] and used + text_width(piece.rstrip(), size, bold) > room + 1e-9:
             lines.append("")
         while text_width(piece.rstrip(), size, bold) > room and len(piece) > 1:
             lines[-1] = _fitting(piece, size, room, bold)
             piece = piece[len(lines[-1]) :]
             lines.append("")
+        used = (used if lines[-1] else 0) + text_width(piece, size, bold)
         lines[-1] += piece
     return tuple(line.rstrip() for line in lines if line)
 
