@@ -208,4 +208,5 @@ def _exact_rows(scheme: Vectors, length: int) -> Rows:
     rows = scheme.rows(length)
     if isinstance(rows, Computed):
         rows.fingerprint = fingerprint((scheme, length))
-    return rows
+    # Few waves depend on the length. The earlier, equal object has already worked out its columns.
+    return remembered(("waves", rows), lambda: rows) if isinstance(rows, Waves) else rows

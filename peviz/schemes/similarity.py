@@ -22,8 +22,9 @@ def measure(metric: str, dot: Array, first: Array | float, second: Array | float
         return dot
     if metric == "distance":
         return np.sqrt(np.maximum(first + second - 2 * dot, 0))
-    norms = np.sqrt(first * second)
-    cosines = dot / np.where(norms > 0, norms, np.nan)
+    norms = np.asarray(first * second)
+    norms[norms == 0] = np.nan
+    cosines = dot / np.sqrt(norms, out=norms)
     return cosines.clip(-1, 1, out=cosines)
 
 
@@ -56,7 +57,8 @@ def _row_squares(waves: Waves, first: int, count: int) -> Array | float:
     if not len(weights):
         return steady
     frequencies = 2 * waves.frequencies[waves.pair_of[waves.lone]]
-    return np.maximum(steady + spaced_sum(frequencies, weights**2 / 2, first + waves.start, 1, count), 0)
+    norms = spaced_sum(np.r_[frequencies, 0], np.r_[weights**2 / 2, steady], first + waves.start, 1, count)
+    return norms.clip(0, np.inf, out=norms)
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,10 @@ class Profile:
             yield low, values
 
     def means(self, runs: Bins) -> Array:
-        """A stand-in until the scan is done: the metric of each run's mean dot product."""
+        """A stand-in until the scan is done: the metric of each run's rough mean dot product."""
         assert self.waves
         own = self.vector @ self.vector
-        return measure(self.metric, self.waves.mean_dots(self.vector, runs), own, own)
+        return measure(self.metric, self.waves.rough_dots(self.vector, runs), own, own)
 
 
 @dataclass(frozen=True)

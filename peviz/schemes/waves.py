@@ -4,7 +4,7 @@ All of it rests on e^{i(a+b)w} = e^{iaw}·e^{ibw}: a few coarse rows times a few
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,13 +17,15 @@ from peviz.support.bins import Array, Bins
 
 # Complex numbers in one block of fine rows: small enough to stay in the processor's cache.
 _FINE_CELLS = 1 << 16
-_PARALLEL_CELLS = 1 << 21
+_FAINT = 0.03
+# A wave that turns through this many radians is given by this many of its values, to the last digit of a float64.
+_SMOOTH_ANGLE, _NODES = 32, 46
 
 
-def phasors(frequencies: Array, start: float, step: float, count: int) -> Array:
-    """e^{i(start + k·step)w} for k < count, by doubling."""
+def phasors(frequencies: Array, start: float, step: float, count: int, weights: Array | complex = 1) -> Array:
+    """weight·e^{i(start + k·step)w} for k < count, by doubling."""
     result = np.empty((count, len(frequencies)), np.complex128)
-    result[0] = np.exp(1j * (start * frequencies)) if start else 1
+    result[0] = weights * np.exp(1j * (start * frequencies)) if start else weights
     factor = result[0]
     for level in range((count - 1).bit_length()):
         done = 1 << level
@@ -40,18 +42,40 @@ def wave_sum(frequencies: Array, weights: Array, start: int, stop: int) -> Itera
     if count <= 0:
         return
     work.spend(count * (4 + pairs * 0.07) + math.isqrt(count) * pairs * 8)
-    side = min(math.isqrt(count - 1) + 1, 512, max((1 << 18) // pairs, 64))
-    fine = phasors(-frequencies, 0, 1, side).view(np.float64).T
-    coarse = phasors(frequencies, 0, side, min(side, -(-count // side)))
-    for low, high in work.chunks(start, stop, side * side):
-        turned = coarse[: -((low - high) // side)] * (weights * np.exp(1j * low * frequencies))
-        yield low, (turned.view(np.float64) @ fine).ravel()[: high - low]
+    side = min(math.isqrt(count - 1) + 1, 512)
+    height = min(-(-count // side), side, max((1 << 18) // pairs, 64))
+    along_rows = _row_sums(frequencies, side)
+    for low, high in work.chunks(start, stop, side * height):
+        coarse = phasors(frequencies, low, side, -((low - high) // side), weights)
+        yield low, along_rows(coarse).ravel()[: high - low]
+
+
+def _row_sums(frequencies: Array, side: int) -> Callable[[Array], Array]:
+    """From each row of weights to its sum of waves at the positions below `side`.
+
+    Over so few positions slow waves are smooth. Many of them are summed only at Chebyshev nodes, and interpolated.
+    """
+    turns = np.maximum.accumulate(np.abs(frequencies[::-1])) * side
+    slow = int(turns.searchsorted(_SMOOTH_ANGLE))
+    fast = len(frequencies) - (slow if min(side / 4, slow) > 2 * _NODES else 0)
+    fine = phasors(-frequencies[:fast], 0, 1, side).view(np.float64).T
+    if fast == len(frequencies):
+        return lambda weights: weights.view(np.float64) @ fine
+    angles = (np.arange(_NODES) + 0.5) * np.pi / _NODES
+    nodes = (side - 1) / 2 * (1 + np.cos(angles))
+    barycentric = ((-1) ** np.arange(_NODES) * np.sin(angles))[:, None] / (np.arange(side) - nodes[:, None])
+    fine = np.vstack([fine, barycentric / barycentric.sum(axis=0)])
+    at_nodes = np.exp(np.outer(nodes, -1j * frequencies[fast:])).view(np.float64).T
+    return lambda weights: (
+        np.hstack([weights[:, :fast].view(np.float64), weights[:, fast:].view(np.float64) @ at_nodes]) @ fine
+    )
 
 
 def spaced_sum(frequencies: Array, weights: Array, first: float, step: int, count: int) -> Array:
     """Re Σ weight·e^{ipw} at p = first, first + step, ..."""
     sums = wave_sum(frequencies * step, weights * np.exp(1j * first * frequencies), 0, count)
-    return np.concatenate([values for _, values in sums])
+    parts = [values for _, values in sums]
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 def fade(frequencies: Array, count: int) -> Array:
@@ -142,31 +166,34 @@ class Waves(Rows):
                 if not direct:
                     target[:] = values.take(source, axis=1)
 
-        work.in_parallel(fill, len(coarse), is_worth_it=table.size >= _PARALLEL_CELLS)
-        table[:, self.weights == 0] = 0
+        work.in_parallel(fill, len(coarse), table.size)
+        if not self.weights.all():
+            table[:, self.weights == 0] = 0
         return table
 
     def means(self, rows: Bins, columns: Bins) -> Array:
         """The true mean of every rectangle of cells, at a cost that does not depend on how many rows each holds."""
-        result = np.zeros((rows.count, columns.count))
-        if not result.size:
-            return result
-        for place, part in rows.even_parts():
-            result[place] = self._even_means(part, columns)
+        if not (rows.count and columns.count):
+            return np.zeros((rows.count, columns.count))
+        result = self._even_means(rows, columns)
+        if rest := rows.cells % rows.step:
+            result[-1:] = self._even_means(Bins(rows.stop - rest, rows.stop, rest), columns)
         return result
 
     def _even_means(self, rows: Bins, columns: Bins) -> Array:
+        """As if the last run of rows were as long as the others."""
         start, step, count = rows.start, rows.step, rows.count
         padded = np.arange(columns.start, columns.start + columns.count * columns.step)
         chosen = np.minimum(padded, columns.stop - 1)
-        first, last = self.pair_of[chosen].min(), self.pair_of[chosen].max()
-        frequencies, pair = self.frequencies[first : last + 1], self.pair_of[chosen] - first
+        frequencies = self.frequencies[self.pair_of[chosen]]
         weights = self.weights[chosen] * (padded < columns.stop) / np.repeat(columns.sizes, columns.step)
-        weights *= fade(frequencies, step)[pair]
+        if columns.step % 2 == 0 and np.array_equal(frequencies[::2], frequencies[1::2]):
+            # A sine and its cosine in one run add up to one wave.
+            frequencies, weights = frequencies[::2], weights[::2] + weights[1::2]
         side = math.isqrt(count - 1) + 1
         centre = start + self.start + (step - 1) / 2
-        coarse = phasors(frequencies, centre, step * side, -(-count // side)).take(pair, axis=1) * weights
-        fine = phasors(-frequencies, 0, step, side).take(pair, axis=1)
+        coarse = phasors(frequencies, centre, step * side, -(-count // side), weights * fade(frequencies, step))
+        fine = phasors(-frequencies, 0, step, side)
         # One small matrix product for each run of columns forms the rows and sums the run at once.
         left = coarse.view(np.float64).reshape(len(coarse), columns.count, -1).transpose(1, 0, 2)
         right = fine.view(np.float64).reshape(side, columns.count, -1).transpose(1, 2, 0)
@@ -177,16 +204,12 @@ class Waves(Rows):
         for low, values in wave_sum(*self._mixture(vector), start + self.start, stop + self.start):
             yield low - self.start, values
 
-    def mean_dots(self, vector: Array, runs: Bins) -> Array:
-        """The mean of `dots` over each run, in closed form."""
+    def rough_dots(self, vector: Array, runs: Bins) -> Array:
+        """For a draft: the mean of `dots` over each run, without the waves that all but cancel within one."""
         frequencies, weights = self._mixture(vector)
-        result = np.empty(runs.count)
-        for place, part in runs.even_parts():
-            centre = part.start + self.start + (part.step - 1) / 2
-            result[place] = spaced_sum(
-                frequencies, weights * fade(frequencies, part.step), centre, part.step, part.count
-            )
-        return result
+        left = fade(frequencies, runs.step)
+        kept, centre = np.abs(left) > _FAINT, runs.start + self.start + (runs.step - 1) / 2
+        return spaced_sum(frequencies[kept], (weights * left)[kept], centre, runs.step, runs.count)
 
     def _mixture(self, vector: Array) -> tuple[Array, Array]:
         """The frequencies and weights of the waves that `vector` picks out."""

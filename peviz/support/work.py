@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ QUICK_NS = 8e6
 SLOW_NS = 3e9
 # Cells that a long loop holds at a time.
 CHUNK_CELLS = 1 << 18
-_MOST_THREADS = 4
+_MOST_THREADS, _PARALLEL_CELLS = 4, 1 << 21
 
 
 T = TypeVar("T")
@@ -131,16 +131,23 @@ def chunks(start: int, stop: int, step: int) -> Iterator[tuple[int, int]]:
             yield low, high
 
 
-def in_parallel(run: Callable[[range], None], count: int, is_worth_it: bool) -> None:
-    """Shares out `range(count)` among a few threads. That pays where `run` is NumPy on large arrays."""
-    threads = min(os.cpu_count() or 1, _MOST_THREADS) if is_worth_it else 1
-    if threads == 1:
-        run(range(count))
-        return
+def in_parallel(run: Callable[[range], T], count: int, cells: int) -> list[T]:
+    """Shares out `range(count)` among a few threads, where `run` is NumPy on that many cells in all.
+
+    Every share can be cancelled, and the first one's progress stands for all.
+    """
+    threads = min(os.cpu_count() or 1, _MOST_THREADS, count) if cells >= _PARALLEL_CELLS else 1
+    if threads <= 1:
+        return [run(range(count))]
     from concurrent.futures import ThreadPoolExecutor
 
-    shares = [range(count * index // threads, count * (index + 1) // threads) for index in range(threads)]
+    job = _job.get() or Job()
+
+    def run_quietly(share: range) -> T:
+        with running(Job(job.quick, stop=job.stop)):
+            return run(share)
+
+    first, *rest = (range(count * index // threads, count * (index + 1) // threads) for index in range(threads))
     with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(run, shares[1:])
-        run(shares[0])
-        list(others)
+        others = [pool.submit(copy_context().run, run_quietly, share) for share in rest]
+        return [run(first), *(other.result() for other in others)]

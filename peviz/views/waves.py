@@ -53,7 +53,7 @@ def column_series(encoding: Encoding, column: int, count: int = 0) -> Series:
         return series
     pick = (np.arange(rows.dim) == column).astype(float)
     return replace(
-        series, scan=lambda start, stop: rows.dots(pick, start, stop), means=lambda runs: rows.mean_dots(pick, runs)
+        series, scan=lambda start, stop: rows.dots(pick, start, stop), means=lambda runs: rows.rough_dots(pick, runs)
     )
 
 
