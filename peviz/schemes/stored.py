@@ -1,7 +1,7 @@
 """Numbers that came from a file or an array rather than from a formula."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,7 @@ MAX_DIM = 1 << 14
 MAX_CELLS = 1 << 27
 # Squares and their sums must stay finite in float32.
 MAX_MAGNITUDE = 1e15
-_COPIED_CELLS = 1 << 16
+_COPIED_CELLS = 1 << 17
 
 
 def check_shape(shape: tuple[int, ...]) -> None:
@@ -50,10 +50,10 @@ def held_type(dtype: str) -> type[np.floating]:
 class Stored:
     """A read-only 2-D array of finite numbers. Two are equal when their numbers are."""
 
-    def __init__(self, values: ArrayLike, dtype: str = "", *, shared: bool = True) -> None:
+    def __init__(self, values: ArrayLike, dtype: str = "", *, beside: Sequence[Array] = ()) -> None:
         """`dtype` names the type that the values first had, if they have been widened since.
 
-        The values are copied, unless the caller says that nothing else holds them.
+        The values are copied. `beside` has further columns for the same rows.
         """
         try:
             array = np.asarray(values)
@@ -61,23 +61,27 @@ class Stored:
             raise InputError(tr("This is not a table of numbers: {reason}", reason=error)) from None
         check_numbers(array)
         check_shape(array.shape)
+        parts = [array, *beside]
+        check_shape(shape := (len(array), sum(part.shape[1] for part in parts)))
         self.dtype: str = dtype or array.dtype.name
-        held = held_type(self.dtype)
-        self.values: Array = np.empty(array.shape, held) if shared else np.ascontiguousarray(array, held)
-        extremes = []
-        step = max(_COPIED_CELLS // array.shape[1], 1)
-        for low in range(0, len(array), step):
+        self.values: Array = np.empty(shape, held_type(self.dtype))
+        step = max(_COPIED_CELLS // shape[1], 1)
+
+        def copy(rows: range) -> float:
+            extremes = []
             # Block by block, so that each is measured while it is still in the processor's cache.
-            block = self.values[low : low + step]
-            if shared:
-                block[:] = array[low : low + step]
-            extremes += [block.max(), -block.min()]
+            for place in (slice(low, min(low + step, rows.stop)) for low in rows[::step]):
+                block = np.concatenate([part[place] for part in parts], 1, self.values[place], casting="unsafe")
+                extremes += [block.max(), -block.min()]
+            return np.max(extremes)
+
+        peaks = work.in_parallel(copy, len(array), self.values.size)
         self.values.setflags(write=False)
         # Stands for these very numbers in a cache key, where their digest would cost more than the result.
         self.identity = object()
-        self.peak = float(np.max(extremes))
+        self.peak = float(np.max(peaks))
         if not self.peak <= MAX_MAGNITUDE:
-            row, column = divmod(int(np.argmin(np.abs(self.values) <= MAX_MAGNITUDE)), array.shape[1])
+            row, column = divmod(int(np.argmin(np.abs(self.values) <= MAX_MAGNITUDE)), shape[1])
             message = tr(
                 "Row {row}, column {column} (counted from 0) holds {value}. Values must be finite and within ±1e15.",
                 row=row,

@@ -87,10 +87,9 @@ def side_by_side(tables: list[Array], labels: Array | None = None) -> Stored:
         check_numbers(table)
     names = {table.dtype.name for table in tables}
     dtype = names.pop() if len(names) == 1 else np.result_type(*map(held_type, names)).name
-    parts = tables if labels is None else [labels[:, None], *tables]
-    check_shape((len(parts[0]), sum(part.shape[1] for part in parts)))
+    first, *rest = tables if labels is None else [labels[:, None], *tables]
     with np.errstate(all="ignore"):
-        return Stored(np.concatenate(parts, axis=1, dtype=held_type(dtype), casting="unsafe"), dtype, shared=False)
+        return Stored(first, dtype, beside=rest)
 
 
 def unlike_shapes(arrays: dict[str, Array]) -> InputError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -27,6 +28,10 @@ class Overlay:
     first_row: int = 0
     # Each row's position, in order, where rows and positions do not go one to one.
     positions: Array | None = None
+
+    @property
+    def scan_cost(self) -> float:
+        return self.shape[0] * self.shape[1] * self.cost
 
     def reversed(self) -> "Overlay":
         def read(rows: RowIndex) -> tuple[Array, Array, Array | float]:
@@ -84,29 +89,44 @@ def row_numbers(rows: RowIndex) -> Array:
 @cached
 def scan(overlay: Overlay) -> Gaps:
     count, dim = overlay.shape
-    work.spend(count * dim * overlay.cost)
+    work.spend(overlay.scan_cost)
+    shares = work.in_parallel(partial(_scan_blocks, overlay), -(-count // block_rows(dim)), count * dim)
+    differing = [(gap, share) for gap, share in shares if share.first]
+    rows = [row for _, share in differing for row in share.rows]
+    return Gaps(
+        np.sum([share.counts for _, share in shares], axis=0),
+        np.max([share.peaks for _, share in shares], axis=0),
+        differing[0][1].first if differing else None,
+        max(differing, key=lambda found: found[0])[1].worst if differing else None,
+        (*rows[:-1][:_KEPT_ROWS], *rows[-1:]),
+    )
+
+
+def _scan_blocks(overlay: Overlay, blocks: range) -> tuple[float, Gaps]:
+    """With the gap of the worst cell."""
+    count, dim = overlay.shape
     counts, step = np.zeros(dim, np.int64), block_rows(dim)
     earliest = worst = None
     worst_gap, peaks = 0.0, np.zeros(0)
     rows: list[int] = []
-    for low, high in work.chunks(0, count, step):
+    for low, high in work.chunks(blocks.start * step, min(blocks.stop * step, count), step):
         first, second, allowed = overlay.read(slice(low, high))
         gaps = second - first
         agrees = bool((np.abs(gaps, out=gaps) <= allowed).all())
         gaps = gaps if agrees else _defined(gaps, first, second)
         # Cell by cell, since a maximum down short columns is several times slower.
-        peaks = peaks if low else gaps.copy()
+        peaks = peaks if peaks.size else gaps.copy()
         np.maximum(peaks[: high - low], gaps, out=peaks[: high - low])
         if agrees or not (differs := gaps > allowed).any():
             continue
         counts += differs.sum(axis=0)
         places = [divmod(int(index), dim) for index in (differs.argmax(), np.where(differs, gaps, 0).argmax())]
         cells = [Cell(overlay.label(low + r), c, float(first[r, c]), float(second[r, c])) for r, c in places]
-        rows = [*rows[:_KEPT_ROWS], low + places[0][0]]
+        rows.append(low + places[0][0])
         earliest = earliest or cells[0]
         if gaps[places[1]] > worst_gap:
             worst, worst_gap = cells[1], float(gaps[places[1]])
-    return Gaps(counts, np.asarray(peaks.max(axis=0)), earliest, worst, tuple(rows))
+    return worst_gap, Gaps(counts, np.asarray(peaks.max(axis=0)), earliest, worst, tuple(rows))
 
 
 def _defined(gaps: Array, first: Array, second: Array) -> Array:

@@ -55,7 +55,10 @@ def plain_reading(model: Recipe, observed: Observed) -> Recipe | None:
 
     closest, least = None, math.inf
     for recipe in (replace(model, form=form) for form in observed.readings(model)):
-        expected, found, allowed = observed.overlay(recipe).read(observed.sample)
+        overlay = observed.overlay(recipe)
+        # A scan always follows, so a frame that cannot afford one need not start on this.
+        work.spend(overlay.scan_cost)
+        expected, found, allowed = overlay.read(observed.sample)
         gaps = np.abs(found - expected)
         if np.all(gaps <= allowed):
             return recipe

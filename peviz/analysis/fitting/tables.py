@@ -10,6 +10,7 @@ from peviz.analysis.fitting.observed import Observed, sample_of
 from peviz.analysis.fitting.overlay import Overlay, RowIndex, block_rows, row_numbers
 from peviz.analysis.fitting.recipe import Form, Recipe
 from peviz.analysis.fitting.sheet import Sheet
+from peviz.schemes.waves import phasors
 from peviz.support.bins import Array
 
 # Columns without a partner are measured on this many cells at the top of the table.
@@ -124,6 +125,6 @@ class _Blocks:
         """Cosines, sines and allowances from position 0, with several rows joined into each."""
         joined = -(-self._count // _LONG_ROWS)
         offsets = np.arange(_LONG_ROWS * joined)
-        angles = np.outer(offsets, self._recipe.direction * self._rates)
-        parts = np.cos(angles), np.sin(angles), np.outer(offsets, self._drift) + self._floor
+        turns = phasors(self._recipe.direction * self._rates, 0, 1, len(offsets))
+        parts = turns.real, turns.imag, np.outer(offsets, self._drift) + self._floor
         return tuple(part.astype(self._dtype).reshape(_LONG_ROWS, -1) for part in parts)
