@@ -48,15 +48,12 @@ def launch(folder: Path) -> None:
 def tables(folder: Path) -> None:
     for length, dim in ((9001, 1000), (120_000, 136), (50_000, 768), (131_072, 1024)):
         table, size = peviz.Sinusoidal(dim).table, f"{length:,} × {dim:,}"
-        ours, *others = in_turns(
-            partial(table, length, np.float32),
-            partial(alternatives.numpy_table, length, dim),
-            partial(alternatives.torch_table, length, dim),
-        )
-        for name, other in zip(("NumPy", "PyTorch"), others, strict=True):
-            row(f"`table`, float32, {size}", name, ours, other)
+        # Apart, because PyTorch's threads keep a core busy for a while after it has returned.
+        for name, other in (("NumPy", alternatives.numpy_table), ("PyTorch", alternatives.torch_table)):
+            times = in_turns(partial(table, length, np.float32), partial(other, length, dim), rounds=15)
+            row(f"`table`, float32, {size}", name, *times)
         theirs = partial(alternatives.numpy_table, length, dim, dtype=np.float64)
-        row(f"`table`, float64, {size}", "NumPy", *in_turns(partial(table, length), theirs, rounds=3))
+        row(f"`table`, float64, {size}", "NumPy", *in_turns(partial(table, length), theirs, rounds=5))
     profile = Profile(peviz.Sinusoidal(512).rows(2**20), 0, "cosine")
     times = in_turns(lambda: list(profile.scan(0, 2**20)), partial(alternatives.numpy_similarity, 2**20, 512), rounds=1)
     row("Similarity at every offset, 1,048,576 × 512", "NumPy", *times)

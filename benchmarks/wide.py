@@ -60,7 +60,7 @@ class Stopwatch:
 
     def __init__(self, window: MainWindow) -> None:
         self.window, self.frames, self.stall, self.beat = window, 0, 0.0, time.perf_counter()
-        self.heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        self.heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self.heart.timeout.connect(self.pulse)
         self.heart.start()
         window.model.drawn.connect(self.count)
