@@ -134,7 +134,7 @@ class ChartDrawer:
             return {colours: limits for (_, colours), limits in zip(scales, self._hold.limits, strict=True)}
         return {
             colours: colour_limits(
-                colours, (self._images[id(chart)][2].values for chart, own in scales if own == colours)
+                colours, (self._images[id(chart)][2].extremes for chart, own in scales if own == colours)
             )
             for colours in {colours for _, colours in scales}
         }

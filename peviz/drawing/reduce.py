@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,15 @@ class Reduced:
     values: Array
     sampled: bool = False
     draft: bool = False
+
+    @cached_property
+    def extremes(self) -> Array:
+        return extremes_of(self.values)
+
+
+def extremes_of(values: Array) -> Array:
+    """The least and the greatest, passing over NaN. Empty where there are no values."""
+    return np.array([end.reduce(values, axis=None) for end in (np.fmin, np.fmax) if values.size])
 
 
 def _final_or_draft(

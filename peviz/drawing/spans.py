@@ -7,7 +7,7 @@ import numpy as np
 
 from peviz.document.zoom import Zoom
 from peviz.drawing.figure import Axis, Chart, Colours, Curve, Rule, Span, Trace
-from peviz.drawing.reduce import Reduced, reduce_series
+from peviz.drawing.reduce import Reduced, extremes_of, reduce_series
 from peviz.drawing.scale import visible_cells
 from peviz.drawing.shapes import Box
 from peviz.support.bins import Array, Bins
@@ -53,8 +53,7 @@ def runs_for(view: Box, width: float, height: float, cells: Cells) -> tuple[Bins
 
 def range_of_values(parts: Iterable[Array], centred: bool = False) -> Span:
     """The range of the finite values, widened where they are all but equal."""
-    ends = [float(end.reduce(part, axis=None)) for part in parts if part.size for end in (np.fmin, np.fmax)]
-    ends = [end for end in ends if math.isfinite(end)] or [0.0]
+    ends = [end for part in parts for end in extremes_of(part).tolist() if math.isfinite(end)] or [0.0]
     low, high = min(ends), max(ends)
     size = max(-low, high)
     if centred:

@@ -15,7 +15,7 @@ from peviz.support.i18n import mark
 
 _MARGIN = 7
 # Painting it takes a good part of a frame's time, so it lets the picture go first.
-_DELAY_MS = 25
+_DELAY_MS = 50
 
 
 class Formula(QWidget):

@@ -125,14 +125,15 @@ def _long_line(painter: QPainter, path: QPainterPath, pen: QPen) -> None:
 def _band(painter: QPainter, outline: Array, box: Box, shade: QColor, opacity: float) -> None:
     """As an image, a column at a time. Qt takes ten times as long to fill so jagged a polygon."""
     density = painter.device().devicePixelRatioF()
-    upper, lower = np.split(_near(outline) * density, 2)
+    upper, lower = (_near(outline) * density).reshape(2, -1, 2)
     left, right = round(max(upper[0, 0], box.left * density)), round(min(upper[-1, 0], box.right * density))
     if right <= left:
         return
     middles, ends = np.arange(left, right) + 0.5, (box.top * density, box.bottom * density)
     tops, bottoms = (np.interp(middles, *edge.T).clip(*ends).round().astype(np.int16) for edge in (upper, lower[::-1]))
     rows = np.arange(tops.min(), bottoms.max(), dtype=np.int16)[:, None]
-    pixels = ((rows >= tops) & (rows < bottoms)) * np.uint32(shade.rgba())
+    pixels = ((rows >= tops) & (rows < bottoms)).view(np.uint8).astype(np.uint32)
+    pixels *= shade.rgba()
     image = QImage(pixels.data, right - left, len(rows), QImage.Format.Format_ARGB32_Premultiplied)
     painter.setOpacity(opacity)
     painter.drawImage(QRectF(*(np.array([left, tops.min(), right - left, len(rows)]) / density)), image)
