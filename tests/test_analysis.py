@@ -12,9 +12,12 @@ import peviz
 from peviz.analysis.closest import closest_pair
 from peviz.analysis.wavelengths import scaling_groups
 from peviz.document.families import Scoring
+from peviz.drawing.figure import Colours
 from peviz.drawing.reduce import reduce_cells, reduce_series
+from peviz.drawing.spans import colour_limits
 from peviz.schemes import run_sums
 from peviz.schemes.similarity import Matrix, Profile
+from peviz.schemes.waves import wave_sum
 from peviz.support import work
 from peviz.support.bins import Bins, fold
 from peviz.support.lazy import Cells, Series
@@ -58,6 +61,45 @@ def test_a_long_scan_agrees_across_its_chunks():
     profile = Profile(peviz.Sinusoidal(5).rows(1), 400_000, "cosine")
     scanned = np.concatenate([values for _, values in profile.scan(7, 700_000)])
     assert np.abs(scanned - profile.at(np.arange(7, 700_000))).max() < 1e-9
+
+
+@pytest.mark.parametrize("base", [40, 1e4, 1e9])
+@pytest.mark.parametrize("order", [1, -1])
+def test_many_slow_waves_are_summed_to_the_last_digits(base, order):
+    """Those that are interpolated must be as exact as those that are not, in whatever order they come."""
+    frequencies, chance = (base ** -np.linspace(0, 1, 600))[::order], np.random.default_rng(0)
+    weights = np.exp(1j * chance.uniform(0, 7, 600)) / 600
+    sums = np.concatenate([values for _, values in wave_sum(frequencies, weights, 0, 300_000)])
+    places = np.r_[:1100, chance.integers(300_000, size=300), 299_999]
+    gaps = np.abs(sums[places] - (np.exp(1j * np.outer(places, frequencies)) @ weights).real)
+    assert (gaps[:1100].max() < 1e-13, gaps.max() < 1e-10) == (True, True)
+
+
+def test_a_draft_of_a_long_curve_is_close_to_its_means():
+    profile, runs = Profile(peviz.Sinusoidal(256).rows(1), 5, "cosine"), Bins(0, 200_000, 500)
+    values = np.concatenate([part for _, part in profile.scan(0, 200_000)])
+    assert profile.means(runs) == pytest.approx(values.reshape(-1, 500).mean(axis=1), abs=0.01)
+
+
+def test_a_draft_of_a_costly_picture_keeps_each_row_in_its_place():
+    cells = Cells((100_000, 400), lambda rows, columns: np.add.outer(rows, 0.0 * columns), cost=500)
+    rows = Bins(0, 100_000, 300)
+    with work.running(work.Job(quick=True)):
+        draft = reduce_cells(cells, rows, Bins(0, 400))
+    assert (draft.draft, draft.sampled, draft.values.shape) == (True, True, (rows.count, 400))
+    assert len(np.unique(draft.values)) < rows.count / 4
+    assert draft.values[:, 0] == pytest.approx(rows.centres, abs=6000)
+
+
+@given(st.floats(-1e3, 1e3), st.floats(1e-3, 1e6))
+def test_a_fitted_colour_scale_holds_the_values_and_little_more(low, width):
+    first, last = colour_limits(Colours("viridis"), [np.array([low, np.nan, low + width])])
+    assert all(-1e-6 <= spare / width <= 1 / 31 for spare in (low - first, last - low - width))
+
+
+def test_a_fitted_colour_scale_holds_still_while_its_values_barely_move():
+    limits = {colour_limits(Colours("viridis"), [np.array([low, 1.0])]) for low in np.linspace(0.13, 0.14, 20)}
+    assert limits == {(0.125, 1)}
 
 
 @given(sinusoids(st.integers(2, 24)), METRICS, runs_within(90), st.integers(0, 89))

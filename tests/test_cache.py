@@ -1,4 +1,5 @@
 import gc
+import importlib
 import weakref
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 import peviz
 from peviz.support import cache, work
+from peviz.views import plot
 
 
 def test_equal_values_share_a_result():
@@ -58,3 +60,12 @@ def test_a_frame_finds_out_only_once_that_a_result_is_too_slow():
     with work.running(work.Job(quick=True)):
         assert [work.if_quick(ask), work.if_quick(ask), len(tries)] == [None, None, 1]
     assert ask() == "found"
+
+
+def test_the_panels_of_a_figure_share_one_diff(monkeypatch):
+    package, calls = importlib.import_module("peviz.analysis.diff"), []
+    diff = package.diff
+    monkeypatch.setattr(package, "diff", lambda *sides: calls.append(sides) or diff(*sides))
+    same, other = (peviz.load("classic", reference="classic", view="diff", base=base) for base in (1e4, 100))
+    headlines = [plot(state, 1.6).headline for state in (same, other)]
+    assert (len(calls), ["same" in headline for headline in headlines]) == (2, [True, False])

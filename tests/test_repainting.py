@@ -20,6 +20,7 @@ from peviz.gui.canvas.retained import Look, RetainedShapes, patches
 THREE = {"vary": {"base": [1e2, 1e6, 1e4]}}
 STATES = {
     "heatmap": {},
+    "large cells": {"length": 32, "dim": 12},
     "bands": {"view": "similarity", "length": 3000, **THREE},
     "heatmaps": {"length": 3000, "dim": 300, **THREE},
     "compare": {"view": "compare"},
@@ -48,11 +49,11 @@ def on_screen(window):
 def test_no_edit_leaves_a_stale_pixel(launch, name):
     app, chance = launch(peviz.load(**STATES[name])), random.Random(name)
     edits = (
-        lambda: app.model.edit(a=chance.randrange(30)),
+        lambda: app.model.edit(a=chance.randrange(20)),
         lambda: app.model.edit(b=chance.randrange(app.state.length)),
         lambda: app.model.edit(base=chance.uniform(5e3, 2e4)),
         lambda: app.model.edit(length=app.state.length + chance.choice([-1, 3])),
-        lambda: app.model.point(Pointed(chance.randrange(100), chance.randrange(30))),
+        lambda: app.model.point(Pointed(chance.randrange(12), chance.randrange(20))),
     )
     for _ in range(4):
         for edit in chance.choices(edits, k=4):

@@ -293,3 +293,9 @@ def test_long_score_curves_get_a_plot_each_on_one_scale():
     charts = figure(panel="score", vary={"scaling": ["none", "yarn"]}, **STRETCH).charts
     assert [traces(chart)[0][0] for chart in charts] == approx([8, 8 * (1 + 0.1 * np.log(8)) ** 2])
     assert charts[0].y.span == charts[1].y.span
+
+
+def test_a_very_long_band_says_whether_it_covers_every_value():
+    assert "cover all 600,000 values" in words(view="similarity", length=600_000, dim=8)
+    rounded = words(view="similarity", length=600_000, precision="bfloat16")
+    assert ("Bands are sampled" in rounded, "cover all" in rounded) == (True, False)

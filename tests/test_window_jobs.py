@@ -65,6 +65,15 @@ def test_a_running_frame_is_shown_and_waiting_ones_are_replaced(app, monkeypatch
     assert shown == [51, 59]
 
 
+def test_during_a_drag_the_controls_follow_the_frames_and_end_on_the_last_value(app):
+    announced = []
+    app.model.state_changed.connect(lambda state: announced.append(state.length))
+    for length in range(60, 70):
+        app.model.edit("drag", length=length)
+    assert (app.state.length, announced) == (69, [])
+    assert (app.settle()["length"].value(), announced) == (69, [69])
+
+
 def test_a_long_scan_does_not_delay_the_heatmap_and_stops_on_a_change(app, monkeypatch):
     entered, stopped, plot = threading.Event(), threading.Event(), frames.plot
 
