@@ -204,7 +204,8 @@ class VectorFamily(Family):
 
     def _stored_means(self, rows: Bins, columns: Bins) -> Array:
         means = self._rows.block(rows.start, rows.stop) if rows.step == 1 else run_means(self._rows, rows)
-        return fold(np.add, means[:, columns.start : columns.stop], columns.step, axis=1) / columns.sizes
+        means = means[:, columns.start : columns.stop]
+        return means if columns.step == 1 else fold(np.add, means, columns.step, axis=1) / columns.sizes
 
 
 class BiasFamily(Family):

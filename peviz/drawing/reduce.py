@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from peviz.support.lazy import Cells, Series
 
 # What one picture or curve may cost in estimated nanoseconds: as a draft, as a final sample, and where it is exact.
 _DRAFT_NS, _SAMPLE_NS, _EXACT_NS = 2e6, 1.2e8, work.SLOW_NS / 3
+_CACHED_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -47,24 +48,30 @@ def _final_or_draft(
 def reduce_cells(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
     if not rows.count or not columns.count:
         return Reduced(np.empty((rows.count, columns.count)))
-    if cells.reduce == "typical" and columns.step > 1:
-        return _typical(cells, rows, columns)
+    is_typical = cells.reduce == "typical" and columns.step > 1
 
-    def final() -> Reduced:
-        if cells.means:
-            return Reduced(cells.means(rows, columns))
-        is_exact = cells.may_have_spikes and rows.cells * columns.cells * cells.cost <= _EXACT_NS
-        return _by_cells(cells, rows, columns, _EXACT_NS if is_exact else _SAMPLE_NS)
+    def by(method: Callable[[Cells, Bins, Bins], Reduced]) -> Reduced:
+        if is_typical:
+            return _typical(method(cells, rows, replace(columns, step=1)), columns)
+        return method(cells, rows, columns)
 
-    def draft() -> Reduced:
-        if cells.rough_means:
-            return Reduced(cells.rough_means(rows, columns))
-        # Where even one cell for each pixel is too much, several runs of rows share theirs.
-        joined = 1 if cells.matrix else max(round(cells.cost * rows.count * columns.count / _DRAFT_NS / 2), 1)
-        rough = _by_cells(cells, replace(rows, step=joined * rows.step), columns, _DRAFT_NS)
-        return Reduced(np.repeat(rough.values, joined, axis=0)[: rows.count], rough.sampled or joined > 1)
+    return _final_or_draft(cells.key, (cells.reduce, rows, columns), partial(by, _final), partial(by, _draft))
 
-    return _final_or_draft(cells.key, (cells.reduce, rows, columns), final, draft)
+
+def _final(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
+    if cells.means:
+        return Reduced(cells.means(rows, columns))
+    is_exact = cells.may_have_spikes and rows.cells * columns.cells * cells.cost <= _EXACT_NS
+    return _by_cells(cells, rows, columns, _EXACT_NS if is_exact else _SAMPLE_NS)
+
+
+def _draft(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
+    if cells.rough_means:
+        return Reduced(cells.rough_means(rows, columns))
+    # Where even one row for each run is too much, several runs share theirs.
+    joined = 1 if cells.matrix else max(round(cells.cost * rows.count * columns.cells / _DRAFT_NS / 2), 1)
+    rough = _by_cells(cells, replace(rows, step=joined * rows.step), columns, _DRAFT_NS)
+    return Reduced(np.repeat(rough.values, joined, axis=0)[: rows.count], rough.sampled or joined > 1)
 
 
 def reduce_series(series: Series, runs: Bins) -> Reduced:
@@ -82,12 +89,16 @@ def reduce_series(series: Series, runs: Bins) -> Reduced:
     return _final_or_draft(series.key, runs, final, draft)
 
 
-def _typical(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
+def _typical(each: Reduced, columns: Bins) -> Reduced:
     """The root mean square across a run keeps the size of unrelated values. It takes the sign of the largest."""
-    each = reduce_cells(cells, rows, replace(columns, step=1))
-    least, most = (fold(end, each.values, columns.step, axis=1) for end in (np.minimum, np.maximum))
-    size = np.sqrt(fold(np.add, each.values**2, columns.step, axis=1) / columns.sizes)
-    return replace(each, values=np.copysign(size, least + most))
+    result = np.empty((len(each.values), columns.count))
+    # A few rows at a time, so that the several passes find them in the processor's cache.
+    for low, high in work.chunks(0, len(result), _CACHED_CELLS // columns.cells):
+        values = each.values[low:high]
+        least, most = (fold(end, values, columns.step, axis=1) for end in (np.minimum, np.maximum))
+        size = np.sqrt(fold(np.add, values**2, columns.step, axis=1) / columns.sizes)
+        np.copysign(size, least + most, out=result[low:high])
+    return replace(each, values=result)
 
 
 def _groups(runs: Bins, count: int) -> Iterator[Bins]:

@@ -22,7 +22,7 @@ def run_means(rows: Rows, runs: Bins, unit: bool = False) -> Array:
         sums = np.diff(_totals_before(rows, np.r_[runs.starts, runs.stop], stride, unit), axis=0)
     else:
         sums = _run_sums(rows, runs, unit)
-    means = sums[:, :-1] / runs.sizes[:, None]
+    means = sums[:, :-1] * (1 / runs.sizes[:, None])
     # A zero row has no direction, which leaves its run's mean undefined.
     means[sums[:, -1] > 0.5, :-1] = np.nan
     return means
@@ -33,7 +33,7 @@ def _terms(block: Array, unit: bool) -> Array:
     norms = squares(block)
     terms = np.empty((len(block), block.shape[1] + 2))
     terms[:, -2], terms[:, -1] = norms, unit & (norms == 0)
-    np.divide(block, np.sqrt(np.where(norms > 0, norms, 1))[:, None] if unit else 1, out=terms[:, :-2])
+    np.multiply(block, 1 / np.sqrt(np.where(norms > 0, norms, 1))[:, None] if unit else 1, out=terms[:, :-2])
     return terms
 
 
