@@ -13,6 +13,7 @@ from peviz.schemes.run_sums import run_means, squares
 from peviz.schemes.waves import Waves, fade, spaced_sum
 from peviz.support import work
 from peviz.support.bins import Array, Bins
+from peviz.support.cache import remembered
 from peviz.support.work import CHUNK_CELLS
 
 
@@ -86,6 +87,14 @@ class Profile:
         return measure(self.metric, others @ self.vector, self.vector @ self.vector, squares(others))
 
     def scan(self, start: int, stop: int) -> Iterator[tuple[int, Array]]:
+        if not 2 * start < stop <= CHUNK_CELLS:
+            return self._scan(start, stop)
+        # Up to a quarter more is computed and kept, which serves the next frames while the length is dragged.
+        reach = stop + -stop % (1 << max(int(stop).bit_length() - 3, 0))
+        values = remembered((self, reach), lambda: np.concatenate([part for _, part in self._scan(0, reach)]))
+        return iter([(start, values[start:stop])])
+
+    def _scan(self, start: int, stop: int) -> Iterator[tuple[int, Array]]:
         assert self.waves
         for low, dots in self.waves.dots(self.vector, start, stop):
             norms = _row_squares(self.waves, low, len(dots))

@@ -17,6 +17,8 @@ from peviz.support.bins import Array, Bins
 
 # Complex numbers in one block of fine rows: small enough to stay in the processor's cache.
 _FINE_CELLS = 1 << 16
+_LONGEST_ROW = 512
+# A draft leaves out a wave of which less than this share is left.
 _FAINT = 0.03
 # A wave that turns through this many radians is given by this many of its values, to the last digit of a float64.
 _SMOOTH_ANGLE, _NODES = 32, 46
@@ -42,33 +44,35 @@ def wave_sum(frequencies: Array, weights: Array, start: int, stop: int) -> Itera
     if count <= 0:
         return
     work.spend(count * (4 + pairs * 0.07) + math.isqrt(count) * pairs * 8)
-    side = min(math.isqrt(count - 1) + 1, 512)
-    height = min(-(-count // side), side, max((1 << 18) // pairs, 64))
-    along_rows = _row_sums(frequencies, side)
-    for low, high in work.chunks(start, stop, side * height):
+    side, along_rows = _row_sums(frequencies, count)
+    for low, high in work.chunks(start, stop, side * min(side, max((1 << 18) // pairs, 64))):
         coarse = phasors(frequencies, low, side, -((low - high) // side), weights)
         yield low, along_rows(coarse).ravel()[: high - low]
 
 
-def _row_sums(frequencies: Array, side: int) -> Callable[[Array], Array]:
-    """From each row of weights to its sum of waves at the positions below `side`.
+def _row_sums(frequencies: Array, count: int) -> tuple[int, Callable[[Array], Array]]:
+    """How many of `count` positions make a row, and what takes each row's weights to its sums of waves.
 
-    Over so few positions slow waves are smooth. Many of them are summed only at Chebyshev nodes, and interpolated.
+    Along one row slow waves are smooth. Many of them are summed only at Chebyshev nodes, and interpolated.
     """
-    turns = np.maximum.accumulate(np.abs(frequencies[::-1])) * side
+    turns = np.maximum.accumulate(np.abs(frequencies[::-1])) * _LONGEST_ROW
     slow = int(turns.searchsorted(_SMOOTH_ANGLE))
-    fast = len(frequencies) - (slow if min(side / 4, slow) > 2 * _NODES else 0)
+    slow = slow if slow > 2 * _NODES and count > 32 * _LONGEST_ROW else 0
+    fast, side = len(frequencies) - slow, _LONGEST_ROW if slow else min(math.isqrt(count - 1) + 1, _LONGEST_ROW)
     fine = phasors(-frequencies[:fast], 0, 1, side).view(np.float64).T
-    if fast == len(frequencies):
-        return lambda weights: weights.view(np.float64) @ fine
+    if not slow:
+        return side, lambda weights: weights.view(np.float64) @ fine
     angles = (np.arange(_NODES) + 0.5) * np.pi / _NODES
     nodes = (side - 1) / 2 * (1 + np.cos(angles))
     barycentric = ((-1) ** np.arange(_NODES) * np.sin(angles))[:, None] / (np.arange(side) - nodes[:, None])
     fine = np.vstack([fine, barycentric / barycentric.sum(axis=0)])
     at_nodes = np.exp(np.outer(nodes, -1j * frequencies[fast:])).view(np.float64).T
-    return lambda weights: (
-        np.hstack([weights[:, :fast].view(np.float64), weights[:, fast:].view(np.float64) @ at_nodes]) @ fine
-    )
+
+    def interpolated(weights: Array) -> Array:
+        parts = weights.view(np.float64)
+        return np.hstack([parts[:, : 2 * fast], parts[:, 2 * fast :] @ at_nodes]) @ fine
+
+    return side, interpolated
 
 
 def spaced_sum(frequencies: Array, weights: Array, first: float, step: int, count: int) -> Array:

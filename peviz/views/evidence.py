@@ -59,6 +59,8 @@ def _evenly_spaced(state: State, found: Finding) -> Grid:
     rows, count = state.encoding.rows, _range(state, found) - 1
 
     def steps(cells: Array) -> Array:
+        if len(cells) > 1 and np.all(np.diff(cells) == 1):
+            return np.linalg.norm(np.diff(rows.block(cells[0], cells[-1] + 2), axis=0), axis=1)
         return np.linalg.norm(rows.at(cells + 1) - rows.at(cells), axis=1)
 
     series = Series(count, steps, (rows, "steps"), cost=2 * rows.dim * (rows.cost + 2))
