@@ -1,6 +1,7 @@
 """Up to six encodings side by side."""
 
 import gc
+import itertools
 import weakref
 
 import numpy as np
@@ -11,6 +12,10 @@ import peviz
 from peviz import InputError
 from peviz.cli import main
 from peviz.document.naming import names_of
+from peviz.drawing.palette import SERIES
+from peviz.drawing.shapes import Text
+from peviz.drawing.text import text_width
+from peviz.export.pages import lay_out
 from peviz.views.several import everyone
 
 NOISE = np.random.default_rng(0).normal(size=(40, 16))
@@ -122,3 +127,15 @@ def test_curves_of_unlike_lengths_are_named_in_a_legend():
         drawn = drawing(NOISE[: lengths[0]], reference=2 * NOISE[: lengths[1]], label=["one", "two"], panel="curve")
         (name,) = (shape for shape in drawn.shapes if getattr(shape, "text", "") == "one")
         assert (name.x > drawn.regions[0].box.right) == is_at_ends
+
+
+@pytest.mark.parametrize("width", range(120, 220, 10))
+def test_a_long_title_stays_clear_of_its_neighbours(width):
+    state = peviz.load(vary={"base": [1e2, 1e6, 1e4]}, view="similarity", size=(width, 120)).edit(length=4800)
+    titles = [
+        shape for shape in lay_out(state)[1].shapes if isinstance(shape, Text) and shape.bold and shape.colour in SERIES
+    ]
+    assert len({title.colour for title in titles}) == 3
+    for title, other in itertools.permutations(titles, 2):
+        if title.y == other.y and title.x < other.x:
+            assert title.x + text_width(title.text, title.size, bold=True) <= other.x

@@ -54,8 +54,8 @@ class GridLayout:
         for row in panel.grid:
             room = area.width / len(row) - (len(row) > 1) * page.em
             for chart in filter(None, row):
-                ends = self._end_rooms[id(chart)] = furniture.end_room(chart, room, page.em)
-                self._headers[id(chart)] = furniture.header(chart, room, page.em, legend=not ends)
+                self._end_rooms[id(chart)] = furniture.end_room(chart, room, page.em)
+                self._flow_header(chart, room)
 
     def names_at_ends(self, chart: Chart) -> float:
         return self._end_rooms[id(chart)]
@@ -87,6 +87,8 @@ class GridLayout:
         widths = [(area.width - sum(map(sum, row))) / len(row) for row in margins]
         if min(widths) < 2 * em:
             return None
+        if self._narrow_headers(margins, widths):
+            return self.place(spans)
         heights, spare = self._fitted_heights(widths, heights)
         self.spare_height = spare
         regions, top = [], area.top + spare / 2
@@ -149,6 +151,20 @@ class GridLayout:
         if not takers:
             return needed, spare
         return [height + (0 if aspect else spare / takers) for height, aspect in zip(needed, aspects, strict=True)], 0
+
+    def _flow_header(self, chart: Chart, room: float) -> None:
+        self._headers[id(chart)] = furniture.header(chart, room, self._em, legend=not self.names_at_ends(chart))
+
+    def _narrow_headers(self, margins: list[list[tuple[float, float]]], widths: list[float]) -> bool:
+        """A chart with small margins gets less than an equal share of its row. Whether a header had to give way."""
+        narrowed = False
+        for row, sides, width in zip(self._panel.grid, margins, widths, strict=True):
+            for chart, (before, after) in zip(row[:-1], sides, strict=False):
+                room, used = before + width + after - _GAP * self._em, self._header(chart)[1] if chart else 0
+                if chart and used > room:
+                    self._flow_header(chart, room)
+                    narrowed |= self._header(chart)[1] < used
+        return narrowed
 
     def _header(self, chart: Chart) -> tuple[list[Text | Line | Dots], float, float]:
         return self._headers[id(chart)]
