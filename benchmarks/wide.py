@@ -43,6 +43,10 @@ CASES: dict[str, tuple[Callable[[], State], tuple[str, ...]]] = {
         lambda: peviz.load(peviz.Sinusoidal(512, 2e4).table(4096, np.float32), reference="dim-512"),
         ("diff",),
     ),
+    "sinusoidal 4,000,000 × 2,048, two bases": (
+        lambda: peviz.load(length=4_000_000, dim=2048, vary={"base": [1e4, 5e4]}),
+        ("diff",),
+    ),
     "Llama 3.1 in bfloat16": (
         lambda: peviz.load("llama-3.1-8b", precision="bfloat16"),
         ("heatmap", "similarity", "precision"),
@@ -52,6 +56,7 @@ CASES: dict[str, tuple[Callable[[], State], tuple[str, ...]]] = {
     "2-D sinusoids 196 × 768": (lambda: peviz.load("vit-mae-base"), ("heatmap", "patches")),
     "table 1,024 × 768": (lambda: peviz.load(table(1024, 768)), ("heatmap", "similarity", "components")),
     "table 10,240 × 768": (lambda: peviz.load(table(10_240, 768)), ("heatmap", "similarity", "components")),
+    "table 10,240 × 1,536": (lambda: peviz.load(table(10_240, 1536)), ("heatmap", "similarity")),
 }
 
 
@@ -163,6 +168,7 @@ def play_rows() -> None:
         ("one, 50 × 128", {}, ("heatmap", "compare", "base")),
         ("one, 40,000 × 640", {"length": 40_000, "dim": 640}, ("heatmap",)),
         ("six, 50 × 128", {"vary": six}, ("heatmap", "similarity")),
+        ("six, 2,500 × 384", {"vary": six, "length": 2500, "dim": 384}, ("base", "properties")),
         ("six, 40,000 × 640", {"vary": six, "length": 40_000, "dim": 640}, ("heatmap", "similarity")),
     ):
         for state in (peviz.load(view=view, **options) for view in views):
