@@ -299,3 +299,13 @@ def test_a_very_long_band_says_whether_it_covers_every_value():
     assert "cover all 600,000 values" in words(view="similarity", length=600_000, dim=8)
     rounded = words(view="similarity", length=600_000, precision="bfloat16")
     assert ("Bands are sampled" in rounded, "cover all" in rounded) == (True, False)
+
+
+def test_narrow_bars_are_one_outline_with_each_bars_height():
+    table = np.random.default_rng(0).normal(size=(400, 8))
+    drawn = drawing(table, view="properties", panel="evenly-spaced")
+    (bars,), (region,) = [shape for shape in drawn.shapes if isinstance(shape, Fill) and shape.is_band], drawn.regions
+    tops, bottoms = np.split(bars.points[:, 1], 2)
+    steps = np.linalg.norm(np.diff(table, axis=0), axis=1)
+    assert [region.y.coordinate(top) for top in tops] == approx(steps.repeat(2))
+    assert bottoms == approx(region.y.to_page(0))

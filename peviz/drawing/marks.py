@@ -40,6 +40,11 @@ def trace_shapes(region: Region, trace: Trace, runs: Bins, values: Array, em: fl
             yield Fill(outline, colour, 0.3, box, is_band=True)
         for edge in (upper, lower):
             yield Line(edge, colour, 0.07 * em, style == "dashed", box)
+    elif style == "bars" and 0.12 * em <= cell < 0.25 * em:
+        # The gaps between such narrow bars would beat against the pixels, so they are closed.
+        floor, sides = region.y.to_page(0), np.add.outer(x, (-cell / 2, cell / 2)).ravel()
+        upper, lower = (_paired(sides, end(most, floor).repeat(2)) for end in (np.fmin, np.fmax))
+        yield Fill(np.concatenate([upper, lower[::-1]]), colour, 0.8, box, is_band=True)
     elif style == "bars":
         floor = np.full_like(x, region.y.to_page(0))
         segments = np.array([[x, floor], [x, most]]).transpose(2, 0, 1)[np.isfinite(most)]
