@@ -172,7 +172,8 @@ def test_a_width_alone_gets_the_height_that_the_pictures_need(tmp_path):
 
 def test_a_narrow_axis_still_has_two_numbers():
     options = {"vary": {"base": [1e2, 1e3, 1e4]}, "length": 1024, "panel": "matrix", "captions": False}
-    assert texts(drawing(size=85, type_size=8, markers=False, **options)).count("1,000") == 4
+    shapes = drawing(size=85, type_size=8, markers=False, **options).shapes
+    assert [shape.text for shape in shapes if isinstance(shape, Text) and not shape.bold].count("1,000") == 4
 
 
 def test_a_curve_of_a_thousand_points_is_a_line_even_in_a_small_figure():
