@@ -81,14 +81,14 @@ def test_a_draft_of_a_long_curve_is_close_to_its_means():
     assert profile.means(runs) == pytest.approx(values.reshape(-1, 500).mean(axis=1), abs=0.01)
 
 
-def test_a_draft_of_a_costly_picture_keeps_each_row_in_its_place():
-    cells = Cells((100_000, 400), lambda rows, columns: np.add.outer(rows, 0.0 * columns), cost=500)
-    rows = Bins(0, 100_000, 300)
+@pytest.mark.parametrize("columns", [Bins(0, 400), Bins(0, 100_000, 300)])
+def test_a_draft_of_a_costly_picture_is_coarse_but_keeps_its_places(columns):
+    rows, is_matrix = Bins(0, 100_000, 300), columns.step > 1
+    cells = Cells((100_000, columns.stop), lambda *cell: np.subtract.outer(*cell) / 1, matrix=is_matrix, cost=500)
     with work.running(work.Job(quick=True)):
-        draft = reduce_cells(cells, rows, Bins(0, 400))
-    assert (draft.draft, draft.sampled, draft.values.shape) == (True, True, (rows.count, 400))
-    assert len(np.unique(draft.values)) < rows.count / 4
-    assert draft.values[:, 0] == pytest.approx(rows.centres, abs=6000)
+        draft = reduce_cells(cells, rows, columns)
+    assert (draft.draft, draft.sampled, len(np.unique(draft.values[:, 0])) < rows.count / 3) == (True, True, True)
+    assert np.abs(draft.values - np.subtract.outer(rows.centres, columns.centres)).max() < 6000
 
 
 @given(st.floats(-1e3, 1e3), st.floats(1e-3, 1e6))

@@ -14,6 +14,8 @@ from peviz.support.lazy import Cells, Series
 
 # What one picture or curve may cost in estimated nanoseconds: as a draft, as a final sample, and where it is exact.
 _DRAFT_NS, _SAMPLE_NS, _EXACT_NS = 2e6, 1.2e8, work.SLOW_NS / 3
+# Picking out a cell and merging it costs this much, however cheap it is to read.
+_PICKED_CELL_NS = 12
 _CACHED_CELLS = 1 << 16
 
 
@@ -48,14 +50,15 @@ def _final_or_draft(
 def reduce_cells(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
     if not rows.count or not columns.count:
         return Reduced(np.empty((rows.count, columns.count)))
-    is_typical = cells.reduce == "typical" and columns.step > 1
+    final, draft = partial(_merging, _final, cells, rows, columns), partial(_draft, cells, rows, columns)
+    return _final_or_draft(cells.key, (cells.reduce, rows, columns), final, draft)
 
-    def by(method: Callable[[Cells, Bins, Bins], Reduced]) -> Reduced:
-        if is_typical:
-            return _typical(method(cells, rows, replace(columns, step=1)), columns)
-        return method(cells, rows, columns)
 
-    return _final_or_draft(cells.key, (cells.reduce, rows, columns), partial(by, _final), partial(by, _draft))
+def _merging(method: Callable[[Cells, Bins, Bins], Reduced], cells: Cells, rows: Bins, columns: Bins) -> Reduced:
+    """Unrelated columns are first reduced each by itself."""
+    if cells.reduce == "typical" and columns.step > 1:
+        return _typical(method(cells, rows, replace(columns, step=1)), columns)
+    return method(cells, rows, columns)
 
 
 def _final(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
@@ -68,10 +71,15 @@ def _final(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
 def _draft(cells: Cells, rows: Bins, columns: Bins) -> Reduced:
     if cells.rough_means:
         return Reduced(cells.rough_means(rows, columns))
-    # Where even one row for each run is too much, several runs share theirs.
-    joined = 1 if cells.matrix else max(round(cells.cost * rows.count * columns.cells / _DRAFT_NS / 2), 1)
-    rough = _by_cells(cells, replace(rows, step=joined * rows.step), columns, _DRAFT_NS)
-    return Reduced(np.repeat(rough.values, joined, axis=0)[: rows.count], rough.sampled or joined > 1)
+    # Where even one sample for each run is too much, neighbouring runs share theirs.
+    cells = replace(cells, cost=max(cells.cost, _PICKED_CELL_NS))
+    excess = cells.cost * rows.count * (columns.count if cells.matrix else columns.cells) / (2 * _DRAFT_NS)
+    down = max(round(math.sqrt(excess) if cells.matrix else excess), 1)
+    across = down if cells.matrix else 1
+    coarse = replace(rows, step=down * rows.step), replace(columns, step=across * columns.step)
+    rough = _merging(partial(_by_cells, budget=_DRAFT_NS), cells, *coarse)
+    values = rough.values.repeat(across, axis=1)[:, : columns.count].repeat(down, axis=0)[: rows.count]
+    return Reduced(values, rough.sampled or down > 1)
 
 
 def reduce_series(series: Series, runs: Bins) -> Reduced:

@@ -39,6 +39,7 @@ def _terms(block: Array, unit: bool) -> Array:
 
 @cached
 def _run_sums(rows: Rows, runs: Bins, unit: bool) -> Array:
+    work.spend(runs.cells * rows.dim * (rows.cost + 6))
     sums = np.zeros((runs.count, rows.dim + 2))
     for low, block in rows.blocks(runs.start, runs.stop):
         which, cuts = np.unique((np.arange(len(block)) + low - runs.start) // runs.step, return_index=True)
@@ -56,7 +57,7 @@ def _totals(rows: Rows, stride: int, unit: bool) -> Array:
 
 def _totals_before(rows: Rows, positions: Array, stride: int, unit: bool) -> Array:
     whole, rest = np.divmod(positions, stride)
-    work.spend(int(rest.sum()) * rows.dim * 4)
+    work.spend((8 * len(positions) + 4 * int(rest.sum())) * rows.dim)
     totals = _totals(rows, stride, unit)[whole]
     for shift in range(int(rest.max())):
         short = np.flatnonzero(rest > shift)

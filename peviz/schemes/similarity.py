@@ -137,7 +137,7 @@ class Matrix:
         """The mean over each block; for distances, the root mean square. Both axes have the same step."""
         if self._closed_form:
             return self.wave_means(down, across)
-        work.spend(down.count * across.count * self.rows.dim * 0.025)
+        work.spend((down.count * across.count * 0.025 + (down.count + across.count) * 8) * self.rows.dim)
         first = run_means(self.rows, down, self.metric == "cosine")
         second = first if across == down else run_means(self.rows, across, self.metric == "cosine")
         # Blocks of several cells are only seen as colours. Distances cancel, and so need every digit.
