@@ -13,7 +13,7 @@ from peviz.analysis.closest import closest_pair
 from peviz.analysis.wavelengths import scaling_groups
 from peviz.document.families import Scoring
 from peviz.drawing.figure import Colours
-from peviz.drawing.reduce import reduce_cells, reduce_series
+from peviz.drawing.reduce import grain_of, reduce_cells, reduce_series
 from peviz.drawing.spans import colour_limits
 from peviz.schemes import run_sums
 from peviz.schemes.similarity import Matrix, Profile
@@ -73,6 +73,17 @@ def test_many_slow_waves_are_summed_to_the_last_digits(base, order):
     places = np.r_[:1100, chance.integers(300_000, size=300), 299_999]
     gaps = np.abs(sums[places] - (np.exp(1j * np.outer(places, frequencies)) @ weights).real)
     assert (gaps[:1100].max() < 1e-13, gaps.max() < 1e-10) == (True, True)
+
+
+def test_a_long_curve_is_scanned_once_for_every_width():
+    values, scans = np.random.default_rng(0).normal(size=600_001), []
+    series = Series(len(values), values.__getitem__, "key", lambda *ends: scans.append(1) or iter([(0, values)]))
+    for pixels in (300, 457, 2000):
+        runs = Bins.covering(0, len(values), len(values), pixels, grain_of(len(values)))
+        parts = np.split(values, runs.starts[1:])
+        assert reduce_series(series, runs).values.tolist() == [[*map(np.min, parts)], [*map(np.max, parts)]]
+        assert 0.89 * pixels < runs.count <= pixels
+    assert len(scans) == 1
 
 
 def test_a_draft_of_a_long_curve_is_close_to_its_means():

@@ -16,6 +16,8 @@ from peviz.support.lazy import Cells, Series
 _DRAFT_NS, _SAMPLE_NS, _EXACT_NS = 2e6, 1.2e8, work.SLOW_NS / 3
 # Picking out a cell and merging it costs this much, however cheap it is to read.
 _PICKED_CELL_NS = 12
+# A long curve is kept as 2^14 to 2^15 runs, which is many for each pixel.
+_GRAIN_BITS = 15
 _CACHED_CELLS = 1 << 16
 
 
@@ -88,7 +90,7 @@ def reduce_series(series: Series, runs: Bins) -> Reduced:
 
     def final() -> Reduced:
         if series.scan:
-            return Reduced(_envelope(series.scan(runs.start, runs.stop), runs))
+            return Reduced(_scanned(series, runs))
         return _by_points(series, runs, _EXACT_NS if runs.cells * series.cost <= _EXACT_NS else _SAMPLE_NS)
 
     def draft() -> Reduced:
@@ -146,6 +148,22 @@ def _by_points(series: Series, runs: Bins, budget: float) -> Reduced:
         values = np.concatenate([series.at(picked[low:high]) for low, high in work.chunks(0, len(picked), size)])
         parts.append([fold(np.fmin, values, each), fold(np.fmax, values, each)])
     return Reduced(np.concatenate(parts, axis=1), sampled=each < runs.step)
+
+
+def grain_of(cells: float) -> int:
+    """Runs of a long curve that are multiples of this share one scan, whatever widths a layout or a window tries."""
+    return 1 << int(cells).bit_length() - _GRAIN_BITS if cells > work.CHUNK_CELLS else 1
+
+
+def _scanned(series: Series, runs: Bins) -> Array:
+    scan, grains = series.scan, replace(runs, step=math.gcd(runs.step, grain_of(runs.cells)))
+    assert scan
+    if grains.step == 1 or series.key is None:
+        return _envelope(scan(runs.start, runs.stop), runs)
+    ends = remembered((series.key, "grains", grains), lambda: _envelope(scan(runs.start, runs.stop), grains))
+    return np.array(
+        [fold(end, row, runs.step // grains.step) for end, row in zip((np.fmin, np.fmax), ends, strict=True)]
+    )
 
 
 def _envelope(chunks: Iterator[tuple[int, Array]], runs: Bins) -> Array:

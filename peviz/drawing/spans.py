@@ -7,7 +7,7 @@ import numpy as np
 
 from peviz.document.zoom import Zoom
 from peviz.drawing.figure import Axis, Chart, Colours, Curve, Rule, Span, Trace
-from peviz.drawing.reduce import Reduced, extremes_of, reduce_series
+from peviz.drawing.reduce import Reduced, extremes_of, grain_of, reduce_series
 from peviz.drawing.scale import visible_cells
 from peviz.drawing.shapes import Box
 from peviz.support.bins import Array, Bins
@@ -29,7 +29,8 @@ def fit_chart(chart: Chart, zoom: Zoom, pixels: float, across: Span | None = Non
     traces: Traces = {}
     for mark in chart.marks:
         if isinstance(mark, Trace):
-            runs = Bins.covering(across[0] - 1, across[1] + 1, mark.series.count, pixels)
+            grain = grain_of(across[1] - across[0])
+            runs = Bins.covering(across[0] - 1, across[1] + 1, mark.series.count, pixels, grain)
             traces[id(mark)] = runs, (reduced := reduce_series(mark.series, runs))
             values += [reduced.values, np.zeros(int(mark.style == "bars"))]
         elif isinstance(mark, Curve):
