@@ -180,8 +180,9 @@ class Waves(Rows):
         if not (rows.count and columns.count):
             return np.zeros((rows.count, columns.count))
         result = self._even_means(rows, columns)
-        if rest := rows.cells % rows.step:
-            result[-1:] = self._even_means(Bins(rows.stop - rest, rows.stop, rest), columns)
+        place, last = rows.even_parts()[-1]
+        if last.step < rows.step:
+            result[place] = self._even_means(last, columns)
         return result
 
     def _even_means(self, rows: Bins, columns: Bins) -> Array:
