@@ -1,5 +1,8 @@
 """Drives the real window as a user would."""
 
+import os
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -18,6 +21,15 @@ LEFT, NO_BUTTON, NO_KEYS = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Q
 def pixels(image):
     image = image.convertToFormat(QImage.Format.Format_RGBA8888)
     return np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3]
+
+
+def run_at_scale(scale, path, chosen, **variables):
+    """What pytest prints for the chosen tests, in a process of their own: Qt reads the scale only as it starts."""
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", path, "-k", chosen]
+    environment = os.environ | {"QT_SCALE_FACTOR": str(scale), **variables}
+    return subprocess.run(
+        command, env=environment, capture_output=True, encoding="utf-8", errors="replace", check=False
+    ).stdout
 
 
 class Driver:

@@ -1,13 +1,10 @@
 """A canvas repaints only what changed. What is then on the screen must be what a fresh canvas would paint."""
 
-import os
 import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
-from driver import pixels
+from driver import pixels, run_at_scale
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect
 from PySide6.QtGui import QImage, QPainter
 
@@ -68,13 +65,8 @@ def test_no_edit_leaves_a_stale_pixel(launch, name):
 
 
 def test_nor_at_a_fractional_scale():
-    """Qt reads the scale only as it starts."""
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "stale and bands"]
-    environment = os.environ | {"QT_SCALE_FACTOR": "1.75"}
-    done = subprocess.run(
-        command, env=environment, capture_output=True, encoding="utf-8", errors="replace", check=False
-    )
-    assert "1 passed" in done.stdout, done.stdout
+    printed = run_at_scale(1.75, __file__, "stale and bands")
+    assert "1 passed" in printed, printed
 
 
 def test_a_moved_marker_repaints_little_of_the_heatmap_and_a_new_base_most(app):

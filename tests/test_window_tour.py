@@ -1,12 +1,11 @@
 """The tour, and presenting it."""
 
 import os
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from driver import run_at_scale
 from local_hub import GPT2, TABLE, hub  # noqa: F401 (a fixture)
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
@@ -62,13 +61,9 @@ def test_all_that_a_step_points_at_is_on_screen(launch, language):
 
 
 def test_that_holds_at_scale_2_too():
-    """1920 × 1080 pixels are 960 × 540 points there. Qt reads the scale only as it starts."""
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "on_screen"]
-    environment = os.environ | {"QT_SCALE_FACTOR": "2", "PEVIZ_SCREEN": "960 540"}
-    done = subprocess.run(
-        command, env=environment, capture_output=True, encoding="utf-8", errors="replace", check=False
-    )
-    assert "2 passed" in done.stdout, done.stdout
+    """1920 × 1080 pixels are 960 × 540 points there."""
+    printed = run_at_scale(2, __file__, "on_screen", PEVIZ_SCREEN="960 540")
+    assert "2 passed" in printed, printed
 
 
 def test_presenting_hides_the_controls_and_esc_leaves_one_thing_at_a_time(app):
