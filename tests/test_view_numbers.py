@@ -7,7 +7,9 @@ from pages import cells, cosines, drawing, figure, marks, paper_table, texts, tr
 import peviz
 from peviz.analysis.word_order import projections, stand_in
 from peviz.drawing.figure import Area, Curve, Point, Rule
-from peviz.drawing.shapes import Fill, Line
+from peviz.drawing.shapes import Box, Fill, Line, Text
+from peviz.drawing.text import text_width
+from peviz.views.dials import dials
 
 PAPER = paper_table()
 TABLE = np.random.default_rng(0).normal(size=(12, 6))
@@ -309,3 +311,11 @@ def test_narrow_bars_are_one_outline_with_each_bars_height():
     steps = np.linalg.norm(np.diff(table, axis=0), axis=1)
     assert [region.y.coordinate(top) for top in tops] == approx(steps.repeat(2))
     assert bottoms == approx(region.y.to_page(0))
+
+
+@pytest.mark.parametrize("dim", [128, 4096])
+def test_dials_in_one_tight_row_keep_their_labels_apart(dim):
+    drawn = dials(peviz.load(dim=dim), 1).diagram(Box(0, 0, 283, 55), 13)
+    labels = [shape for shape in drawn if isinstance(shape, Text)]
+    assert (len(labels), len({label.y for label in labels})) == (8, 1)
+    assert max(text_width(label.text, label.size) for label in labels) < labels[1].x - labels[0].x - 4

@@ -9,7 +9,7 @@ from peviz.document.encoding import Encoding
 from peviz.document.state import Pointed, State
 from peviz.drawing.figure import Panel, Spot
 from peviz.drawing.shapes import Box, Dots, Fill, Line, Shape, Text, arc
-from peviz.drawing.text import SMALL
+from peviz.drawing.text import SMALL, text_width
 from peviz.schemes import MAX_DIM
 from peviz.schemes.waves import Waves
 from peviz.support.bins import Array
@@ -37,9 +37,12 @@ def dials(state: State, aspect: float, most: int = len(_SHARES)) -> Panel:
     def draw(box: Box, em: float) -> Iterator[Shape | Spot]:
         places = _places(box, len(pairs), em)
         yield from _faces(places, first, second, [pair == lit for pair in pairs], em)
+        prefix = _label_prefix(max(pairs), places[0].width, em)
         for index, (pair, place) in enumerate(zip(pairs, places, strict=True)):
             colour = "ink" if pair == lit else "muted"
-            yield Text(place.middle[0], place.bottom - 0.7 * em, f"i = {pair}", SMALL * em, colour, 0.5, pair == lit)
+            yield Text(
+                place.middle[0], place.bottom - 0.7 * em, f"{prefix}{pair}", SMALL * em, colour, 0.5, pair == lit
+            )
             columns = sorted(int(column) for column in (waves.sines[pair], waves.cosines[pair]) if column >= 0)
             text = tr(
                 "Pair {pair} (dimensions {columns}) turns {step}° a position. The hands are {angle}° apart.",
@@ -75,6 +78,12 @@ def hand_angles(encoding: Encoding, position: float, pairs: list[int]) -> Array:
         return (position + waves.start) * waves.frequencies[pairs]
     vector = encoding.rows.at(np.array([round(position)]))[0]
     return np.arctan2(vector[waves.sines[pairs]], vector[waves.cosines[pairs]])
+
+
+def _label_prefix(last_pair: int, room: float, em: float) -> str:
+    """The longest that keeps neighbouring labels apart."""
+    fitting = (start for start in ("i = ", "i=") if text_width(f"{start}{last_pair}", SMALL * em) <= room - 0.4 * em)
+    return next(fitting, "")
 
 
 def _pair_of(waves: Waves, column: int) -> int | None:
