@@ -134,7 +134,7 @@ def rates(watch: Stopwatch, state: State) -> list[float | None]:
 
 
 def length_drag(watch: Stopwatch, state: State) -> float:
-    """In strides as large as a slider's, so that a frame can reuse nothing from the one before."""
+    """In strides as large as a slider's, which change every picture's runs. A short curve's values are reused."""
     stride, reach = state.length // 301 + 1, state.length // 3
     return watch.rate(lambda step: watch.window.model.edit("drag", length=state.length - step * stride % reach))
 
